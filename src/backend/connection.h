@@ -1,0 +1,71 @@
+#ifndef LAKEWALK_BACKEND_CONNECTION_H
+#define LAKEWALK_BACKEND_CONNECTION_H
+
+/* A named way to reach a server, and the kinds of server that there are. */
+
+#include "base/http.h"
+#include "lake/backend.h"
+
+struct connection {
+	/* From the config; "local", "demo", or the host of a bare URL. */
+	char *name;
+	/* Its keys in the config, "type" and "url" among them. They refer to
+	 * secrets and hold none. */
+	struct props settings;
+	bool read_only;
+	/* Folders to scan for references, "~" expanded. */
+	struct strlist scan;
+};
+
+struct connections {
+	struct connection *items;
+	size_t count;
+};
+
+struct backend_type {
+	/* The value of "type". */
+	const char *name;
+	/* Its config keys beyond the common ones (see config.c); ends with
+	 * NULL. */
+	const char *const *keys;
+	/* Checks the settings and sends nothing: logging in waits for the first
+	 * call. The connection outlives the result. */
+	struct backend *(*open)(const struct connection *connection,
+				struct error *err);
+	/* Optional. Tells whether "url" is such a server, trying its usual base
+	 * paths with the connection's credentials: 1 if so (a refused login
+	 * that it recognises too), after correcting the settings; 0 if not; -1
+	 * if nothing answers. */
+	int (*detect)(struct connection *connection, struct error *err);
+	/* Optional. Adds a connection for each profile in the files of the
+	 * server's own clients, referring to it by the key "profile". */
+	int (*profiles)(struct connections *out, struct error *err);
+};
+
+/* Ends with NULL; in the order of detection. */
+extern const struct backend_type *const backend_types[];
+const struct backend_type *backend_type_find(const char *name);
+
+/* NULL if the key is absent or empty. */
+const char *connection_get(const struct connection *connection,
+			   const char *key);
+/* Fills url, ca_bundle, proxy and timeout, borrowing from connection. */
+struct http_options
+connection_http_options(const struct connection *connection);
+/* Names the server and the lake in it, whatever the connection is called:
+ * hexadecimal, for the names of files and the keys of stored state. */
+struct number_text connection_id(const struct connection *connection);
+/* Sets "type" from what answers at "url". */
+int connection_detect(struct connection *connection, struct error *err);
+/* Opens its back end, detecting the type if none is set. */
+struct backend *connection_open(struct connection *connection,
+				struct error *err);
+struct connection connection_copy(const struct connection *connection);
+void connection_release(struct connection *connection);
+
+/* Adds a read-only connection, which lives until the next addition. */
+struct connection *connections_add(struct connections *list, const char *name,
+				   const char *type);
+void connections_release(struct connections *list);
+
+#endif

@@ -1,0 +1,37 @@
+#ifndef LAKEWALK_BACKEND_LOGIN_H
+#define LAKEWALK_BACKEND_LOGIN_H
+
+/* Pieces for the login callbacks of back ends. */
+
+#include "backend/connection.h"
+
+/* Reads the secret that the keys STEM_env, STEM_file or STEM_command refer
+ * to, and registers it. Returns 1 and sets *out, which the caller frees; 0 if
+ * none of them is set; -1 (ERR_LOGIN) if it cannot be had. */
+int login_secret(const struct connection *connection, const char *stem,
+		 char **out, struct error *err);
+/* Fills out from the secret "token". Returns as login_secret() does. */
+int login_token(const struct connection *connection, struct http_login *out,
+		struct error *err);
+void login_set_bearer(struct http_login *out, const char *token);
+void login_set_basic(struct http_login *out, const char *user,
+		     const char *password);
+
+struct oauth_client {
+	const char *token_url;
+	/* id and scope may be NULL. */
+	const char *id;
+	const char *secret;
+	const char *scope;
+	/* Send id and secret as a Basic header, not in the form. */
+	bool basic;
+	/* Further header lines; may be NULL. */
+	const struct strlist *headers;
+};
+
+/* OAuth2's client-credentials grant; fills out with a token and its expiry. */
+int login_oauth(const struct connection *connection,
+		const struct oauth_client *client, struct http_login *out,
+		struct error *err);
+
+#endif

@@ -1,0 +1,43 @@
+#ifndef LAKEWALK_BASE_FILE_H
+#define LAKEWALK_BASE_FILE_H
+
+/* Files. Failures are ERR_FILE, or ERR_NOT_FOUND for a missing file. */
+
+#include "base/buf.h"
+#include "base/error.h"
+
+enum text_encoding {
+	TEXT_UTF8,
+	TEXT_UTF8_BOM,
+	TEXT_UTF16LE,
+	TEXT_UTF16BE,
+	TEXT_CP1252,
+	TEXT_BINARY
+};
+
+/* Replaces out with the bytes of a file; "-" is standard input. A file over
+ * limit bytes is ERR_INVALID. */
+int file_read(const char *name, size_t limit, struct buf *out,
+	      struct error *err);
+/* Converts the bytes to UTF-8 without a BOM, in place, and says what they
+ * were. Line ends stay. Binary data is left alone. */
+enum text_encoding text_decode(struct buf *text);
+/* Reads and decodes a file, turns CRLF and CR into LF, refuses binary data. */
+int file_read_text(const char *name, size_t limit, struct buf *out,
+		   struct error *err);
+/* Replaces a file durably, whole or not at all; follows a symbolic link.
+ * The mode applies to a new file. */
+int file_write(const char *name, const void *bytes, size_t length, int mode,
+	       struct error *err);
+bool file_exists(const char *name);
+/* Makes the folders above a file, private to the user. */
+int file_make_parents(const char *name, struct error *err);
+/* Takes an exclusive lock that lasts until the returned descriptor is closed
+ * or the process dies. Without wait, a held lock is ERR_REFUSED. */
+int file_lock(const char *name, bool wait, struct error *err);
+/* Expands a leading "~/"; the caller frees the result. */
+char *file_expand(const char *name);
+/* The local path of a plain path or file: URL, else NULL; caller frees. */
+char *file_from_location(const char *location);
+
+#endif

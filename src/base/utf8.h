@@ -1,0 +1,29 @@
+#ifndef LAKEWALK_BASE_UTF8_H
+#define LAKEWALK_BASE_UTF8_H
+
+#include "base/buf.h"
+
+/* Decodes one character and returns its size in bytes, at least 1. A bad
+ * byte gives the code point -1. */
+size_t utf8_next(const char *text, size_t length, int32_t *code_point);
+void utf8_add(struct buf *buf, int32_t code_point);
+bool utf8_valid(const char *text, size_t length);
+/* In characters. */
+size_t utf8_length(const char *text);
+/* The longest prefix of at most limit bytes that splits no character. */
+size_t utf8_cut(const char *text, size_t limit);
+/* Composed and case-folded, for comparing; the caller frees it. */
+char *utf8_fold(const char *text);
+bool utf8_fold_eq(const char *a, const char *b);
+/* Lower case, as servers store it; the caller frees it. */
+char *utf8_lower(const char *text);
+
+/* Controls, bidi overrides and bad bytes (-1): never sent to a terminal. */
+bool utf8_is_unsafe(int32_t code_point);
+/* Adds text with unsafe characters written as \n, \x1b or \u202e. With
+ * keep_layout, newlines and tabs stay, and CRLF becomes a newline. */
+void utf8_escape(struct buf *out, const char *text, bool keep_layout);
+/* The columns that escaped text takes. */
+size_t utf8_width(const char *text);
+
+#endif

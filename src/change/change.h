@@ -1,0 +1,88 @@
+#ifndef LAKEWALK_CHANGE_CHANGE_H
+#define LAKEWALK_CHANGE_CHANGE_H
+
+/* Carrying out plans, and their history. */
+
+#include "backend/session.h"
+#include "change/plan.h"
+
+/* Stored by name. */
+enum change_state {
+	/* Being applied, or stopped on the way: see struct change's active. */
+	CHANGE_APPLYING,
+	CHANGE_DONE,
+	CHANGE_UNDOING,
+	CHANGE_UNDONE,
+	/* It failed before it had changed anything. */
+	CHANGE_FAILED,
+};
+
+/* A line of the history. */
+struct change {
+	int64_t id;
+	enum change_verb verb;
+	enum change_state state;
+	/* A live process is working on it. */
+	bool active;
+	enum kind kind;
+	struct path from;
+	struct path to;
+	bool forward;
+	/* The connection's name or URL, and its connection_id(). */
+	char *connection;
+	char *connection_id;
+	char *user;
+	int64_t started;
+	int64_t ended;
+	size_t steps;
+	size_t steps_done;
+	/* Why it stopped, or NULL. */
+	char *error;
+};
+
+struct changes {
+	struct change *items;
+	size_t count;
+};
+
+/* Newest first; those of one connection, or with NULL of all. Sends nothing. */
+int change_history(const struct connection *connection, struct changes *out,
+		   struct error *err);
+void changes_release(struct changes *changes);
+/* It stopped on the way and waits for resume or undo. */
+bool change_is_pending(const struct change *change);
+bool change_can_undo(const struct change *change);
+/* "done", "stopped", "running", "undone", "undo stopped" or "failed". */
+const char *change_state_name(const struct change *change);
+/* "rename schema a.b to a.c"; the caller frees it. */
+char *change_describe(const struct change *change);
+
+/* Starts zeroed, but for the callback. */
+struct change_report {
+	/* Optional. Called from any thread, one call at a time. */
+	void (*progress)(void *context, size_t done, size_t total,
+			 const struct step *step);
+	void *context;
+	/* The change's id, once it is in the journal. */
+	int64_t id;
+	/* Sentences on what was left behind, kept or moved in addition. */
+	struct strlist notes;
+	/* Optional steps that failed. */
+	size_t leftovers;
+};
+
+/* These three stop between steps when cancelled. ERR_INCOMPLETE means that
+ * the change can be resumed or undone; after any other failure, this call has
+ * changed nothing. The caller releases report->notes. */
+int change_run(struct session *session, struct plan *plan,
+	       struct change_report *report, struct error *err);
+/* Goes on in the direction in which it stopped. */
+int change_resume(struct session *session, int64_t id,
+		  struct change_report *report, struct error *err);
+/* Refuses if what the change made has since been moved, replaced or added to,
+ * or the old names are taken. drop_new is rename's drop_old, for the schema
+ * that the undoing empties. */
+int change_undo(struct session *session, int64_t id, bool drop_new,
+		struct change_report *report, struct error *err);
+
+#endif

@@ -1,0 +1,39 @@
+#ifndef LAKEWALK_CHANGE_RENAME_H
+#define LAKEWALK_CHANGE_RENAME_H
+
+/* Planning a rename, and the end of its forwarding views. Nothing here
+ * writes: change_run() carries a plan out. */
+
+#include "backend/session.h"
+#include "change/plan.h"
+
+struct rename_request {
+	enum kind kind;
+	const struct path *path;
+	/* The new last segment. */
+	const char *name;
+	/* Leave a view at each old name. */
+	bool forward;
+	/* Remove the emptied schema even where that could take hidden tables.
+	 */
+	bool drop_old;
+};
+
+/* Checks the new name against the server's rules and the siblings (may be
+ * NULL) without a request, so it suits each keystroke. If it passes, cautions
+ * (may be NULL) gains remarks such as "needs quotes in SQL". */
+int rename_check_name(struct backend *be, const struct rename_request *request,
+		      const struct listing *siblings, struct strlist *cautions,
+		      struct error *err);
+
+/* Reads the server and plans the whole rename, or refuses it and names the
+ * cause. Works on a read-only connection. Release out in either case. */
+int rename_plan(struct session *session, const struct rename_request *request,
+		struct plan *out, struct error *err);
+
+/* Plans the removal of the forwarding views at or below path, and of the
+ * schemas kept for them. Release out in either case. */
+int retire_plan(struct session *session, enum kind kind,
+		const struct path *path, struct plan *out, struct error *err);
+
+#endif

@@ -1,0 +1,242 @@
+#ifndef LAKEWALK_LAKE_BACKEND_H
+#define LAKEWALK_LAKE_BACKEND_H
+
+/* What a catalog server can do. Calls block, and many threads may make them
+ * at once. Everyone calls the backend_*() functions, which enforce read-only
+ * mode and fill in what a back end leaves out; only those call the slots. */
+
+#include "lake/listing.h"
+#include "lake/rules.h"
+
+struct backend;
+
+enum list_flags {
+	/* Add details, such as fields and view SQL, that come at no further
+	 * request for each entry. Without it, listings are kept lean, but still
+	 * give what is free: id, revision, owner, times. */
+	LIST_DETAILS = 1,
+	/* A schema's child schemas and views suffice; more may come. */
+	LIST_VIEWS = 2,
+};
+
+enum move_method {
+	/* One call of move(); children follow. */
+	MOVE_CALL,
+	/* An object: copy(), same(), then forget() the original. */
+	MOVE_COPY,
+	/* A schema: copy() it empty, move each child, forget() the old one. */
+	MOVE_REBUILD,
+};
+
+/* The answer of move_terms(). Starts zeroed. */
+struct move_terms {
+	enum move_method method;
+	/* forget() would take children that the caller cannot see, so the
+	 * emptied schema stays unless the user asks. */
+	bool keep_emptied;
+	/* Short sentences for the dialog: what is not carried (grants,
+	 * versions, lineage) and other cautions. Equal ones are merged, so
+	 * name an object only where it matters. */
+	struct strlist notes;
+};
+
+/* The answer of publish_terms(). */
+struct publish_terms {
+	bool iceberg;
+	bool delta;
+	/* Engines need SQL's reserved words quoted, or refuse them. */
+	bool no_reserved_words;
+	/* Known to refuse a second entry for one location. If that shows only
+	 * later, publish() fails with ERR_REFUSED. */
+	bool one_entry_per_location;
+};
+
+/* Takes one name of a bulk listing; both are borrowed. */
+typedef void backend_visit_fn(void *context, const struct path *path,
+			      const struct entry *entry);
+
+/* A NULL slot, or ERR_UNSUPPORTED, means that the server has no such
+ * operation. A missing thing is ERR_NOT_FOUND and a taken name ERR_EXISTS,
+ * whatever the server's status. No slot but drop() may ever delete data, and
+ * none asks for purge, cascade or force. */
+struct backend_ops {
+	/* Adds the children of the root (only with own_metalakes), a namespace,
+	 * a volume, a directory or a model (its versions, with aliases). What
+	 * was added stays after a failure. */
+	int (*list)(struct backend *be, enum kind kind, const struct path *path,
+		    unsigned flags, struct listing *out, struct error *err);
+	/* Reads a namespace or an object, never from a cache: the change engine
+	 * settles writes by it. Asked for a table it may give a view, and the
+	 * reverse. */
+	int (*get)(struct backend *be, enum kind kind, const struct path *path,
+		   struct entry *out, struct error *err);
+	/* Adds what costs further requests: grants, tags, the owner. */
+	int (*annotate)(struct backend *be, const struct path *path,
+			struct entry *entry, struct error *err);
+	/* Visits every object of some kinds in a catalog, in far fewer requests
+	 * than list() needs, and sets the KIND_BITs that it covers. With
+	 * KIND_SCHEMA among them, nothing is left to list. */
+	int (*list_bulk)(struct backend *be, const struct path *catalog,
+			 unsigned *covered, backend_visit_fn *visit,
+			 void *context, struct error *err);
+	/* Adds what the server's lineage shows downstream of a table or view.
+	 */
+	int (*lineage)(struct backend *be, const struct path *path,
+		       struct paths *out, struct error *err);
+	/* The rules for a name of that kind in parent, as far as they are known
+	 * without a request. */
+	void (*rules)(struct backend *be, enum kind kind,
+		      const struct path *parent, struct name_rules *out);
+
+	/* Creates what entry describes; its name is the path's. */
+	int (*create)(struct backend *be, const struct path *path,
+		      const struct entry *entry, struct error *err);
+	/* Says in a sentence what drop() takes with it, and whether that is
+	 * data. Fails if drop() would refuse. */
+	int (*drop_terms)(struct backend *be, const struct path *path,
+			  const struct entry *entry, char **effect,
+			  bool *deletes_data, struct error *err);
+	/* Drops an object, or a namespace that is empty. */
+	int (*drop)(struct backend *be, enum kind kind, const struct path *path,
+		    struct error *err);
+
+	/* Says how entry, read by get() or detailed, can get from one path to
+	 * the other, which differs in its last segment or, for a child of a
+	 * MOVE_REBUILD schema, in its schema. May read, never writes. Fails,
+	 * naming the cause, if it cannot move safely. */
+	int (*move_terms)(struct backend *be, const struct entry *entry,
+			  const struct path *from, const struct path *to,
+			  struct move_terms *out, struct error *err);
+	/* Sends one rename. The engine reads the outcome, whatever the answer.
+	 */
+	int (*move)(struct backend *be, enum kind kind, const struct path *from,
+		    const struct path *to, struct error *err);
+	/* Creates to with all that from has: a schema's properties, tags and
+	 * owner, but not its children; an object's settings and partitions. If
+	 * to exists that is ERR_EXISTS, unless again is set: then to is an
+	 * earlier, perhaps partial or outdated, copy to bring up to date. */
+	int (*copy)(struct backend *be, enum kind kind, const struct path *from,
+		    const struct path *to, bool again, struct error *err);
+	/* Reads two objects and tells whether the copy lacks nothing. */
+	int (*same)(struct backend *be, enum kind kind,
+		    const struct path *original, const struct path *copy,
+		    bool *same, struct error *err);
+	/* Removes an entry and no data: an external or published table, a view,
+	 * a copied object, an empty namespace. Refuses anything else. */
+	int (*forget)(struct backend *be, enum kind kind,
+		      const struct path *path, struct error *err);
+	/* Creates a view at path that selects all of target, whose entry was
+	 * read by get(), with the property PROP_FORWARD = name_full(target). */
+	int (*forward)(struct backend *be, const struct path *path,
+		       const struct path *target, const struct entry *entry,
+		       struct error *err);
+
+	/* Sets and removes properties of a schema, and keeps the others. */
+	int (*set_properties)(struct backend *be, const struct path *path,
+			      const struct props *set,
+			      const struct strlist *remove, struct error *err);
+	int (*publish_terms)(struct backend *be, const struct path *catalog,
+			     struct publish_terms *out, struct error *err);
+	/* Registers another catalog's table (by its format, location,
+	 * metadata_location and fields) and writes none of its files. With
+	 * refresh, path is an earlier registration to bring up to date, with no
+	 * moment in which it is missing where the server allows that. */
+	int (*publish)(struct backend *be, const struct path *path,
+		       const struct entry *source, bool refresh,
+		       struct error *err);
+
+	/* Makes this thread's writes all or nothing. end() commits unless rc
+	 * is negative, and returns -1 unless it committed. */
+	int (*begin)(struct backend *be, struct error *err);
+	int (*end)(struct backend *be, int rc, struct error *err);
+
+	/* Frees the struct that embeds be; backend_free() frees be's members.
+	 */
+	void (*free)(struct backend *be);
+};
+
+/* The first member of each back end's own struct. Constant once open. */
+struct backend {
+	const struct backend_ops *ops;
+	/* For people: "Iceberg REST". Static. */
+	const char *title;
+	/* The default MetaLake, or NULL if there is none. Owned. */
+	char *metalake;
+	/* The server lists its MetaLakes; otherwise metalake is the only one.
+	 */
+	bool own_metalakes;
+	/* The KIND_BITs of the objects that it may hold. */
+	unsigned kinds;
+	bool nested_schemas;
+	/* It lives in this process, so reading it whole is cheap. */
+	bool embedded;
+	/* Listings may leave out what the caller may not see, without a sign.
+	 */
+	bool hides_objects;
+	bool read_only;
+};
+
+/* Lists the children of anything, a table's fields and a field's members too.
+ * Fails unless the listing is complete; out, which the caller releases, then
+ * holds the cause and what was seen. */
+int backend_list(struct backend *be, enum kind kind, const struct path *path,
+		 unsigned flags, struct listing *out, struct error *err);
+/* Reads anything, fields, files and versions too. With KIND_NONE it finds the
+ * kind of a namespace or object. After a failure out is empty. */
+int backend_get(struct backend *be, enum kind kind, const struct path *path,
+		struct entry *out, struct error *err);
+/* Like backend_get(), but returns 1 if it exists, 0 if not, -1 if unknown.
+ * out may be NULL. */
+int backend_find(struct backend *be, enum kind kind, const struct path *path,
+		 struct entry *out, struct error *err);
+int backend_annotate(struct backend *be, const struct path *path,
+		     struct entry *entry, struct error *err);
+int backend_list_bulk(struct backend *be, const struct path *catalog,
+		      unsigned *covered, backend_visit_fn *visit, void *context,
+		      struct error *err);
+int backend_lineage(struct backend *be, const struct path *path,
+		    struct paths *out, struct error *err);
+struct name_rules backend_rules(struct backend *be, enum kind kind,
+				const struct path *parent);
+
+/* Fails with ERR_REFUSED on a read-only connection, as every write does. */
+int backend_check_writable(const struct backend *be, struct error *err);
+int backend_create(struct backend *be, const struct path *path,
+		   const struct entry *entry, struct error *err);
+/* The caller frees *effect. */
+int backend_drop_terms(struct backend *be, const struct path *path,
+		       const struct entry *entry, char **effect,
+		       bool *deletes_data, struct error *err);
+int backend_drop(struct backend *be, enum kind kind, const struct path *path,
+		 struct error *err);
+/* The caller releases out->notes, even after a failure. */
+int backend_move_terms(struct backend *be, const struct entry *entry,
+		       const struct path *from, const struct path *to,
+		       struct move_terms *out, struct error *err);
+int backend_move(struct backend *be, enum kind kind, const struct path *from,
+		 const struct path *to, struct error *err);
+int backend_copy(struct backend *be, enum kind kind, const struct path *from,
+		 const struct path *to, bool again, struct error *err);
+int backend_same(struct backend *be, enum kind kind,
+		 const struct path *original, const struct path *copy,
+		 bool *same, struct error *err);
+int backend_forget(struct backend *be, enum kind kind, const struct path *path,
+		   struct error *err);
+bool backend_can_forward(const struct backend *be);
+int backend_forward(struct backend *be, const struct path *path,
+		    const struct path *target, const struct entry *entry,
+		    struct error *err);
+/* Either list may be NULL. */
+int backend_set_properties(struct backend *be, const struct path *path,
+			   const struct props *set,
+			   const struct strlist *remove, struct error *err);
+int backend_publish_terms(struct backend *be, const struct path *catalog,
+			  struct publish_terms *out, struct error *err);
+int backend_publish(struct backend *be, const struct path *path,
+		    const struct entry *source, bool refresh,
+		    struct error *err);
+int backend_begin(struct backend *be, struct error *err);
+int backend_end(struct backend *be, int rc, struct error *err);
+void backend_free(struct backend *be);
+
+#endif

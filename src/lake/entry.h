@@ -1,0 +1,81 @@
+#ifndef LAKEWALK_LAKE_ENTRY_H
+#define LAKEWALK_LAKE_ENTRY_H
+
+/* One thing in a lake. It starts zeroed and owns all that it points to; what
+ * the server does not tell stays NULL or 0. */
+
+#include "lake/field.h"
+#include "lake/kind.h"
+#include "lake/path.h"
+
+/* On a forwarding view, and on a schema kept for such views: the full name
+ * that it leads to. */
+#define PROP_FORWARD "lakewalk.forward"
+/* On a published schema: the name of its integration. */
+#define PROP_INTEGRATION "lakewalk.integration"
+
+struct entry {
+	enum kind kind;
+	char *name;
+	/* The server's id, which a rename keeps and a re-creation does not. */
+	char *id;
+	/* Changes with each commit or change of definition. Where objects move
+	 * by copy, it does not depend on the name, so a faithful copy has the
+	 * same. */
+	char *revision;
+	/* In lower case. A catalog's type ("relational", "fileset", "model",
+	 * "messaging", "mixed"); else "managed", "external" and the like. */
+	char *type;
+	/* In lower case: "iceberg", "delta", "parquet"; a catalog's provider.
+	 */
+	char *format;
+	char *owner;
+	char *comment;
+	char *location;
+	/* An Iceberg table's current metadata file. */
+	char *metadata_location;
+	int64_t created;
+	int64_t updated;
+	/* A file's, in bytes. */
+	int64_t size;
+	struct props properties;
+	struct fields fields;
+
+	/* A view's text; NULL if it cannot be read or decoded. */
+	char *sql;
+	char *dialect;
+	/* Its texts in further dialects, by dialect. */
+	struct props other_sql;
+	/* Where its bare names resolve, where the server records that. The
+	 * catalog may be an engine's own name for this one. */
+	char *default_catalog;
+	struct path default_schema;
+	/* What the server records that it reads; whole paths. */
+	struct paths dependencies;
+
+	/* A version's. */
+	struct strlist aliases;
+	/* Tag to value, which may be "". */
+	struct props tags;
+	/* Principal to its privileges, joined by ", ". */
+	struct props grants;
+
+	/* It holds all that backend_get() would give. */
+	bool detailed;
+	/* The back end's own notes, such as an Iceberg schema. */
+	cJSON *native;
+};
+
+void entry_release(struct entry *entry);
+/* A deep copy, which the caller releases. */
+struct entry entry_copy(const struct entry *entry);
+
+/* The form of --json and of exports: kind, name, metalake, path, full_name,
+ * and with details whatever else is known, but for native. */
+cJSON *entry_to_json(const struct entry *entry, const struct path *path,
+		     bool details);
+/* Reads that form, but for metalake and path. Fails on an unknown kind or a
+ * key of the wrong type; release out in either case. */
+int entry_from_json(const cJSON *json, struct entry *out, struct error *err);
+
+#endif

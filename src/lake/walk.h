@@ -1,0 +1,21 @@
+#ifndef LAKEWALK_LAKE_WALK_H
+#define LAKEWALK_LAKE_WALK_H
+
+#include "lake/backend.h"
+
+/* Requests that one command keeps in flight. */
+#define WALK_WIDTH 16
+
+/* Takes the listing of one namespace, complete or not. It may keep an entry
+ * by moving it out and zeroing it. Calls come one at a time, from any thread,
+ * parents before children. Returning -1 ends the walk. */
+typedef int walk_fn(void *context, enum kind kind, const struct path *path,
+		    struct listing *listing, struct error *err);
+
+/* Lists a namespace, or the root, and every namespace below it, in parallel.
+ * Fails only if visit does or the work is cancelled. */
+int walk_namespaces(struct backend *be, enum kind kind, const struct path *path,
+		    unsigned flags, walk_fn *visit, void *context,
+		    struct error *err);
+
+#endif

@@ -1,0 +1,112 @@
+#ifndef LAKEWALK_IMPACT_IMPACT_H
+#define LAKEWALK_IMPACT_IMPACT_H
+
+/* Who uses a name: views, recorded lineage, integrations and files. The answer
+ * always says what could not be checked. report.h words it. */
+
+#include "backend/session.h"
+
+enum ref_kind {
+	REF_VIEW,
+	REF_FILE,
+	REF_LINEAGE,
+	REF_INTEGRATION,
+	/* Something that may use the name and could not be read. */
+	REF_UNCHECKED,
+};
+
+/* Owns all that it points to; what does not apply stays NULL or 0. */
+struct ref {
+	enum ref_kind kind;
+	/* Otherwise it is possible. */
+	bool certain;
+	/* The whole path of a view, of a lineage node, of an integration's
+	 * schema, or of what was not checked. */
+	struct path path;
+	/* 1 for a view that reads the name itself, 2 for one that reads such a
+	 * view, and so on. */
+	int depth;
+	/* What a view reads on the way to the name. */
+	struct path through;
+	char *owner;
+	/* An integration's name; or what was not checked, where that has
+	 * neither path nor file ("dashboards"). */
+	char *name;
+	/* The scan folder as given, then the path within it. */
+	char *file;
+	/* From 1; 0 where a whole file is meant. */
+	size_t line;
+	/* The name as it is written there. */
+	char *text;
+	/* Why it is only possible or was not checked; how an integration uses
+	 * the name. A phrase in lower case. */
+	char *reason;
+	/* A direct view's definition, as the server gives it. */
+	struct entry *view;
+};
+
+struct impact_request {
+	/* KIND_NONE for a name that no longer exists and may have been a schema
+	 * or an object. */
+	enum kind kind;
+	/* The whole path of a MetaLake, catalog, schema or object. */
+	const struct path *path;
+	/* Folders or single files; NULL for the connection's own. */
+	const struct strlist *scan;
+	/* Count only uses of the forwarding views at or below path. */
+	bool forwarders;
+	/* Optional. Called from any thread, one call at a time; total is 0
+	 * while it is unknown. The stage is static: "views", "files". */
+	void (*progress)(void *context, size_t done, size_t total,
+			 const char *stage);
+	void *context;
+};
+
+struct impact_count {
+	size_t checked;
+	size_t total;
+};
+
+struct subject;
+
+/* Starts zeroed. */
+struct impact {
+	enum kind kind;
+	struct path path;
+	/* Certain ones, then possible ones, then what was not checked. */
+	struct ref *refs;
+	size_t count;
+	struct impact_count catalogs;
+	struct impact_count schemas;
+	struct impact_count views;
+	struct impact_count files;
+	/* The server has lineage, and it was read. */
+	bool lineage;
+	/* A schema, view or file that should have been read could not be. */
+	bool incomplete;
+	/* Private: what the patch needs. */
+	struct subject *subject;
+	struct strlist scan;
+};
+
+/* Blocks, and stops with ERR_CANCELLED when the thread's flag is set. What
+ * cannot be read is no failure but a REF_UNCHECKED; a scan folder that does
+ * not exist is ERR_INVALID. Release out in either case. */
+int impact_find(struct session *session, const struct impact_request *request,
+		struct impact *out, struct error *err);
+void impact_release(struct impact *impact);
+
+/* How many references are certain, or possible; REF_UNCHECKED is neither. */
+size_t impact_count_refs(const struct impact *impact, bool certain);
+
+/* Adds a zeroed reference, which lives until the next addition. */
+struct ref *impact_add(struct impact *impact, enum ref_kind kind, bool certain);
+
+/* Lets a higher layer add references to out->path with impact_add(). If it
+ * fails, its error is listed as not checked. */
+typedef int impact_source_fn(struct session *session, struct impact *out,
+			     struct error *err);
+/* Call before any thread starts. */
+void impact_register_source(impact_source_fn *source);
+
+#endif

@@ -1,0 +1,133 @@
+"""Tags, owners, users and roles of the Gravitino stand-in."""
+
+from typing import Any
+
+from servers.gravitino.store import Caller, Entity, Refusal, illegal, unsupported
+
+Json = dict[str, Any]
+
+
+def resolve(metalake: Entity, kind: str, full_name: str) -> Entity:
+    """A full name is split on dots, with no escaping."""
+    kind, names = kind.lower(), full_name.split(".")
+    kinds = {
+        "metalake": [],
+        "catalog": ["catalog"],
+        "schema": ["catalog", "schema"],
+        "column": ["catalog", "schema", "table", "column"],
+    }.get(kind, ["catalog", "schema", kind])
+    if len(names) != max(len(kinds), 1):
+        raise illegal(f"The name {full_name} does not suit the type {kind.upper()}")
+    entity = metalake
+    for level, name in zip(kinds, names, strict=False):
+        found = entity.find(level, name)
+        if not found and level == "column":
+            if any(column["name"] == name for column in entity.body["columns"]):
+                found = entity.add("column", name, None)
+        if not found:
+            raise Refusal(
+                1003,
+                "NoSuchMetadataObjectException",
+                f"Metadata object {full_name} type {kind.upper()} doesn't exist",
+            )
+        entity = found
+    return entity
+
+
+def _walk(entity: Entity) -> list[Entity]:
+    return [entity, *(found for child in entity.children.values() for found in _walk(child))]
+
+
+def tagged(tag: Entity) -> Json:
+    found = [e for e in _walk(tag.above("metalake")) if tag in e.tags]
+    return {"metadataObjects": [{"type": e.kind, "fullName": e.full_name} for e in found]}
+
+
+def tags(entity: Entity, details: bool) -> Json:
+    found: dict[str, Json] = {}
+    for link in entity.lineage():
+        for tag in link.tags:
+            if tag.exists:
+                found.setdefault(tag.name, {**tag.json(), "inherited": link is not entity})
+    names = sorted(found)
+    return {"tags": [found[name] for name in names]} if details else {"names": names}
+
+
+def associate(entity: Entity, given: Json) -> Json:
+    if entity.kind in ("view", "metalake"):
+        raise illegal(f"Cannot associate tags for unsupported type {entity.kind.upper()}")
+    metalake = entity.above("metalake")
+    # A tag that does not exist is passed over in silence.
+    added = [tag for name in given.get("tagsToAdd") or [] if (tag := metalake.find("tag", name))]
+    if any(tag in entity.tags for tag in added):
+        raise Refusal(1004, "TagAlreadyAssociatedException", "some tags are already associated")
+    removed = given.get("tagsToRemove") or []
+    entity.tags = [tag for tag in entity.tags + added if tag.exists and tag.name not in removed]
+    return {"names": sorted(tag.name for tag in entity.tags)}
+
+
+def _role(role: Entity) -> Json:
+    objects = [
+        {"type": entity.kind, "privileges": privileges, "fullName": entity.full_name}
+        for entity, privileges in role.inner["grants"].items()
+        if entity.exists and privileges
+    ]
+    return {"role": {**role.json(), "securableObjects": objects}}
+
+
+def _member(member: Entity) -> Json:
+    return {member.kind: {**member.json(), "roles": [r.name for r in member.inner["roles"]]}}
+
+
+def _grant(role: Entity, entity: Entity, privileges: list[Json]) -> None:
+    held = role.inner["grants"].setdefault(entity, [])
+    for given in privileges:
+        privilege = {key: given[key].lower() for key in ("name", "condition")}
+        if privilege not in held:
+            held.append(privilege)
+
+
+def access(metalake: Entity, caller: Caller, route: list[str], given: Json) -> Json | None:
+    """`route` is the method, then the segments below the metalake."""
+    if not caller.checked:
+        raise unsupported("You should set 'gravitino.authorization.enable' to true", stack=False)
+    match route:
+        case ["GET", "owners", kind, name]:
+            entity = resolve(metalake, kind, name)
+            caller.require(caller.sees(entity), "getOwnerForObject", entity.name)
+            return {"owner": entity.owner} if entity.owner else {}
+        case ["PUT", "owners", kind, name]:
+            entity = resolve(metalake, kind, name)
+            caller.require(caller.owns(entity), "setOwnerForObject", entity.name)
+            owner = metalake.get(given["type"].lower(), given["name"])
+            entity.owner = {"name": owner.name, "type": owner.kind}
+            return {"set": True}
+        case ["GET", "objects", kind, name, "roles"]:
+            entity = resolve(metalake, kind, name)
+            return {"names": [r.name for r in metalake.all("role") if entity in r.inner["grants"]]}
+        case ["POST", "users" | "groups" as plural]:
+            member = metalake.add(plural[:-1], given["name"], caller.name)
+            member.inner["roles"] = []
+            return _member(member)
+        case ["POST", "roles"]:
+            role = metalake.add("role", given["name"], caller.name, properties={})
+            role.inner["grants"] = {}
+            for item in given["securableObjects"]:
+                _grant(role, resolve(metalake, item["type"], item["fullName"]), item["privileges"])
+            return _role(role)
+        case ["GET", "roles", name]:
+            role = metalake.get("role", name)
+            held = role in metalake.get("user", caller.name).inner["roles"]
+            caller.require(held or caller.owns(role), "getRole", name)
+            return _role(role)
+        case ["PUT", "permissions", "users", name, "grant"]:
+            user = metalake.get("user", name)
+            user.inner["roles"] += [metalake.get("role", role) for role in given["roleNames"]]
+            user.touch(caller.name)
+            return _member(user)
+        case ["PUT", "permissions", "roles", name, kind, full_name, "grant"]:
+            role = metalake.get("role", name)
+            _grant(role, resolve(metalake, kind, full_name), given["privileges"])
+            role.touch(caller.name)
+            return _role(role)
+    return None

@@ -1,0 +1,46 @@
+#ifndef LAKEWALK_SENTINEL_NAMING_H
+#define LAKEWALK_SENTINEL_NAMING_H
+
+/* The naming rules of a connection. Nothing here sends a request, and many
+ * threads may check names at once. */
+
+#include "backend/session.h"
+
+struct naming;
+
+/* Fails, naming the line, on a fault in a [rule NAME] or [watch] section. */
+int sentinel_check_config(const struct ini *config, struct error *err);
+
+/* The config's rules for this connection; there may be none. The sample lake
+ * has rules of its own unless the config gives some. Borrows nothing. */
+struct naming *naming_load(const struct ini *config,
+			   const struct connection *connection,
+			   struct error *err);
+/* One rule: every table's name starts with one of these, split at commas. */
+struct naming *naming_of_prefix(const char *prefixes, struct error *err);
+void naming_free(struct naming *naming);
+size_t naming_count(const struct naming *naming);
+
+/* Starts zeroed. */
+struct violation {
+	/* The names of the broken rules, joined by ", ". */
+	char *rule;
+	/* "must start with stg_"; several are joined by "; ". */
+	char *problem;
+	/* A last segment that breaks no rule, or NULL if none was found. */
+	char *suggestion;
+};
+
+/* Whether a whole path, which need not exist, breaks a rule. Only then is out
+ * filled, for the caller to release; it may be NULL. */
+bool naming_violated(const struct naming *naming, enum kind kind,
+		     const struct path *path, struct violation *out);
+void violation_release(struct violation *violation);
+
+/* Whether some rule is about that kind at that path. */
+bool naming_applies(const struct naming *naming, enum kind kind,
+		    const struct path *path);
+/* Whether some rule may apply to something inside a namespace. */
+bool naming_reaches(const struct naming *naming, const struct path *path);
+
+#endif

@@ -25,7 +25,7 @@ struct connections {
 struct backend_type {
 	/* The value of "type". */
 	const char *name;
-	/* Its config keys beyond the common ones (see config.c); ends with
+	/* Its config keys beyond the common ones (see config_file.c); ends with
 	 * NULL. */
 	const char *const *keys;
 	/* Checks the settings and sends nothing: logging in waits for the first

@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-#include "backend/config.h"
+#include "backend/config_file.h"
 #include "lake/name.h"
 
 struct session_options {

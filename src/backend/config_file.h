@@ -1,5 +1,5 @@
-#ifndef LAKEWALK_BACKEND_CONFIG_H
-#define LAKEWALK_BACKEND_CONFIG_H
+#ifndef LAKEWALK_BACKEND_CONFIG_FILE_H
+#define LAKEWALK_BACKEND_CONFIG_FILE_H
 
 /* config.ini: its [lakewalk] and [connection NAME] sections. The sentinel
  * reads [rule NAME] and [watch] from the same struct ini. */

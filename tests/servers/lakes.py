@@ -13,7 +13,6 @@ from contextlib import ExitStack
 from typing import Any
 
 import pytest
-
 from servers.driver import Driver
 from servers.process import missing
 from servers.proxy import Proxy

@@ -1,0 +1,457 @@
+#include "config.h"
+
+#include "backend/iceberg/client.h"
+
+#include "base/url.h"
+
+#define PAGE_SIZE "1000"
+#define NAMESPACE "/namespaces/{namespace}"
+
+static const struct route {
+	const char *method;
+	/* What follows "/v1/{prefix}". */
+	const char *pattern;
+	const char *action;
+	/* Tried even if `endpoints` lacks it: nothing works without it. */
+	bool basic;
+	bool polaris;
+} routes[] = {
+	[OP_LIST_NAMESPACES] = { "GET", "/namespaces", "list namespaces",
+				 .basic = true },
+	[OP_LOAD_NAMESPACE] = { "GET", NAMESPACE, "read a namespace",
+				.basic = true },
+	[OP_CREATE_NAMESPACE] = { "POST", "/namespaces",
+				  .action = "create a namespace" },
+	[OP_UPDATE_NAMESPACE] = { "POST", NAMESPACE "/properties",
+				  .action = "change a namespace's properties" },
+	[OP_DROP_NAMESPACE] = { "DELETE", NAMESPACE,
+				.action = "drop a namespace" },
+	[OP_LIST_TABLES] = { "GET", NAMESPACE "/tables", "list tables",
+			     .basic = true },
+	[OP_LOAD_TABLE] = { "GET", NAMESPACE "/tables/{table}", "read a table",
+			    .basic = true },
+	[OP_CREATE_TABLE] = { "POST", NAMESPACE "/tables",
+			      .action = "create a table" },
+	[OP_REGISTER_TABLE] = { "POST", NAMESPACE "/register",
+				.action = "register a table" },
+	[OP_RENAME_TABLE] = { "POST", "/tables/rename",
+			      .action = "rename a table" },
+	[OP_DROP_TABLE] = { "DELETE", NAMESPACE "/tables/{table}",
+			    .action = "drop a table" },
+	[OP_LIST_VIEWS] = { "GET", NAMESPACE "/views", .action = "list views" },
+	[OP_LOAD_VIEW] = { "GET", NAMESPACE "/views/{view}",
+			   .action = "read a view" },
+	[OP_CREATE_VIEW] = { "POST", NAMESPACE "/views",
+			     .action = "create a view" },
+	[OP_RENAME_VIEW] = { "POST", "/views/rename",
+			     .action = "rename a view" },
+	[OP_DROP_VIEW] = { "DELETE", NAMESPACE "/views/{view}",
+			   .action = "drop a view" },
+	[OP_LIST_GENERIC] = { "GET", NAMESPACE "/generic-tables",
+			      "list generic tables", .polaris = true },
+	[OP_LOAD_GENERIC] = { "GET", NAMESPACE "/generic-tables/{table}",
+			      "read a generic table", .polaris = true },
+	[OP_DROP_GENERIC] = { "DELETE", NAMESPACE "/generic-tables/{table}",
+			      "drop a generic table", .polaris = true },
+};
+
+const cJSON *iceberg_error_of(const struct http_reply *reply)
+{
+	const cJSON *error = json_get(reply->json, "error");
+
+	return json_str(error, "message") && json_get(error, "code") ? error
+								     : NULL;
+}
+
+/* Servers disagree on statuses, so the type and the wording decide. */
+static void explain(UNUSED void *context, const struct http_reply *reply,
+		    struct error *err)
+{
+	const cJSON *error = iceberg_error_of(reply);
+	const char *type = json_str(error, "type");
+	const char *message = error ? json_str(error, "message") : "";
+	int status = reply->status;
+
+	if (str_eq(type, "AccessCheckException")) {
+		/* Nessie's denial comes as a server fault. */
+		err->code = ERR_DENIED;
+		err->uncertain = false;
+	} else if (str_starts(type, "NamespaceNotEmpty") ||
+		   (status < 500 && strstr(message, "is not empty"))) {
+		err->code = ERR_NOT_EMPTY;
+	} else if (str_eq(type, "LocationAlreadyTaken") ||
+		   str_eq(type, "CommitFailedException")) {
+		err->code = ERR_REFUSED;
+	} else if (status == 404 && (strstr(message, "input stream") ||
+				     strstr(message, "Location does not"))) {
+		/* The table is there; its metadata file is not. */
+		err->code = ERR_SERVER;
+	} else if (status == 405 || status == 406 || status == 501 ||
+		   (status == 404 && !reply->json) ||
+		   (status == 400 && str_starts(message, "No route for"))) {
+		err->code = ERR_UNSUPPORTED;
+	}
+}
+
+static int login(void *context, struct http_login *out, struct error *err)
+{
+	const struct iceberg *ice = context;
+
+	return iceberg_login(&ice->settings, out, err);
+}
+
+static const char *url_path(const char *url)
+{
+	const char *host = strstr(url, "://");
+
+	host = host ? host + strlen("://") : url;
+	return host + strcspn(host, "/");
+}
+
+int iceberg_connect(struct iceberg *ice, struct error *err)
+{
+	const struct iceberg_settings *settings = &ice->settings;
+	struct http_options options =
+		connection_http_options(settings->connection);
+	char *origin;
+
+	ice->path = url_path(settings->url);
+	origin = xstrndup(settings->url, (size_t)(ice->path - settings->url));
+	options.url = origin;
+	if (!options.ca_bundle)
+		options.ca_bundle = settings->ca_bundle;
+	options.headers = &settings->headers;
+	options.login = login;
+	options.explain = explain;
+	options.context = ice;
+	http_free(ice->http);
+	ice->http = http_new(&options, err);
+	free(origin);
+	if (str_ends(ice->path, "/api/catalog"))
+		ice->server = SERVER_POLARIS;
+	else if (str_starts(ice->path, "/iceberg/catalog/organizations/"))
+		ice->server = SERVER_TABLEFLOW;
+	else
+		ice->server = SERVER_PLAIN;
+	return ice->http ? 0 : -1;
+}
+
+/* Servers differ in the first slash, the prefix and what they call each
+ * parameter, so endpoints are compared without those. */
+static char *endpoint_key(const char *endpoint)
+{
+	struct buf key = BUF_INIT;
+
+	for (const char *at = endpoint; *at; at++) {
+		if (str_starts(at, "/{prefix}")) {
+			at += strlen("/{prefix}") - 1;
+		} else if (*at == '{' && strchr(at, '}')) {
+			at = strchr(at, '}');
+			buf_putc(&key, '*');
+		} else if (*at != '/' || !str_ends(key.data, " ")) {
+			buf_putc(&key, *at);
+		}
+	}
+	return buf_detach(&key);
+}
+
+static bool has_endpoint(const struct warehouse *warehouse,
+			 const struct route *route)
+{
+	char *endpoint =
+		xasprintf("%s %sv1%s", route->method,
+			  route->polaris ? "polaris/" : "", route->pattern);
+	char *key = endpoint_key(endpoint);
+	bool found = strlist_has(&warehouse->endpoints, key);
+
+	free(key);
+	free(endpoint);
+	return found;
+}
+
+int warehouse_offers(const struct warehouse *warehouse, enum iceberg_op op,
+		     struct error *err)
+{
+	const struct route *route = &routes[op];
+
+	if (warehouse->server == SERVER_TABLEFLOW &&
+	    !str_eq(route->method, "GET"))
+		return error_set(err, ERR_REFUSED,
+				 "Tableflow's catalog is read-only; an "
+				 "integration can publish its tables under "
+				 "another name");
+	/* Nessie lists no endpoints, yet has views: so the call is tried. */
+	if (route->basic || (!warehouse->endpoints.count && !route->polaris))
+		return 0;
+	if (has_endpoint(warehouse,
+			 route->polaris ? &routes[OP_LIST_GENERIC] : route))
+		return 0;
+	return error_set(err, ERR_UNSUPPORTED,
+			 "the server cannot %s: its endpoints lack "
+			 "%s /v1/{prefix}%s",
+			 route->action, route->method, route->pattern);
+}
+
+int iceberg_offers(struct iceberg *ice, enum iceberg_op op,
+		   const struct path *path, struct error *err)
+{
+	const struct warehouse *warehouse = iceberg_warehouse(ice, path, err);
+
+	return warehouse ? warehouse_offers(warehouse, op, err) : -1;
+}
+
+static bool is_uuid(const char *text)
+{
+	return text && strlen(text) == 36 &&
+	       strspn(text, "0123456789abcdef-") == 36;
+}
+
+static enum iceberg_server recognise(const struct iceberg *ice,
+				     const struct warehouse *warehouse,
+				     const cJSON *reply)
+{
+	const struct props *config = &warehouse->config;
+
+	for (size_t i = 0; i < config->count; i++)
+		if (str_starts(config->items[i].key, "nessie."))
+			return SERVER_NESSIE;
+	if (props_get(config, "default-base-location"))
+		return SERVER_POLARIS;
+	if (str_ends(ice->path, "/catalog") &&
+	    is_uuid(json_str(json_get(reply, "defaults"), "prefix")))
+		return SERVER_LAKEKEEPER;
+	return ice->server;
+}
+
+static struct warehouse *warehouse_new(const struct iceberg *ice,
+				       const char *name, const cJSON *reply)
+{
+	struct warehouse *warehouse = xcalloc(1, sizeof(*warehouse));
+	const cJSON *endpoints = json_get(reply, "endpoints"), *endpoint;
+	const char *uri = json_str(json_get(reply, "overrides"), "uri");
+
+	warehouse->name = xstrdup(name);
+	json_to_props(json_get(reply, "defaults"), &warehouse->config);
+	if (ice->settings.prefix)
+		props_set(&warehouse->config, "prefix", ice->settings.prefix);
+	json_to_props(json_get(reply, "overrides"), &warehouse->config);
+	/* The login is for the user's host alone, whatever the server says. */
+	warehouse->base = xstrdup(uri && url_same_origin(uri, ice->settings.url)
+					  ? url_path(uri)
+					  : ice->path);
+	while (str_ends(warehouse->base, "/"))
+		warehouse->base[strlen(warehouse->base) - 1] = '\0';
+	cJSON_ArrayForEach(endpoint, endpoints) {
+		char *key;
+
+		if (!cJSON_IsString(endpoint))
+			continue;
+		key = endpoint_key(endpoint->valuestring);
+		strlist_add(&warehouse->endpoints, key);
+		free(key);
+	}
+	warehouse->server = recognise(ice, warehouse, reply);
+	return warehouse;
+}
+
+void iceberg_config_target(struct buf *out, const char *warehouse)
+{
+	buf_puts(out, "/v1/config");
+	if (warehouse)
+		url_add_query(out, "warehouse", warehouse);
+}
+
+struct warehouse *warehouse_load(struct iceberg *ice, const char *name,
+				 struct error *err)
+{
+	struct warehouse *warehouse = NULL;
+	struct buf target = BUF_INIT;
+	cJSON *reply = NULL;
+	int rc;
+
+	buf_puts(&target, ice->path);
+	iceberg_config_target(&target, name);
+	rc = http_json(ice->http, "GET", target.data, NULL, &reply, err);
+	if (json_get(reply, "defaults") || json_get(reply, "overrides")) {
+		warehouse = warehouse_new(ice, name, reply);
+		ice->server = warehouse->server;
+	} else if (rc == 0 || err->code == ERR_UNSUPPORTED ||
+		   (err->code == ERR_NOT_FOUND && !name)) {
+		error_format(err, ERR_SERVER,
+			     "no Iceberg REST catalog answers at %s/v1/config",
+			     ice->settings.url);
+	}
+	cJSON_Delete(reply);
+	buf_release(&target);
+	return warehouse;
+}
+
+void warehouse_free(void *pointer)
+{
+	struct warehouse *warehouse = pointer;
+
+	free(warehouse->name);
+	free(warehouse->base);
+	props_release(&warehouse->config);
+	strlist_release(&warehouse->endpoints);
+	free(warehouse);
+}
+
+static void add_levels(struct buf *out, const struct warehouse *warehouse,
+		       const struct path *schema)
+{
+	const char *separator =
+		props_get(&warehouse->config, "namespace-separator");
+
+	for (size_t i = DEPTH_CATALOG; i < schema->count; i++) {
+		if (i > DEPTH_CATALOG)
+			buf_puts(out, str_empty(separator) ? "%1F" : separator);
+		url_encode(out, schema->segments[i]);
+	}
+}
+
+/* In a URL, such a name would lead to another resource than its own. */
+static int check_addressable(const struct path *path, struct error *err)
+{
+	for (size_t i = DEPTH_CATALOG; i < path->count; i++) {
+		const char *name = path->segments[i];
+
+		if (!*name || str_eq(name, ".") || str_eq(name, "..") ||
+		    strchr(name, '\x1f'))
+			return error_set(err, ERR_INVALID,
+					 "the protocol cannot spell the name "
+					 "'%s'",
+					 name);
+	}
+	return 0;
+}
+
+static int add_target(struct buf *out, const struct warehouse *warehouse,
+		      enum iceberg_op op, const struct path *path,
+		      struct error *err)
+{
+	const char *prefix = props_get(&warehouse->config, "prefix");
+	const char *rest = routes[op].pattern;
+	bool object = str_ends(rest, "}") && !str_eq(rest, NAMESPACE);
+	struct path schema = object ? path_parent(path) : *path;
+
+	if (warehouse_offers(warehouse, op, err) < 0 ||
+	    check_addressable(path, err) < 0)
+		return -1;
+	/* Nessie would act on another table: that of a branch or a commit. */
+	if (object && warehouse->server == SERVER_NESSIE &&
+	    strpbrk(path_last(path), "@#"))
+		return error_set(err, ERR_INVALID,
+				 "Nessie reads '%s' as a table of another "
+				 "branch or commit",
+				 path_last(path));
+	buf_addf(out, "%s%s/v1", warehouse->base,
+		 routes[op].polaris ? "/polaris" : "");
+	if (!str_empty(prefix))
+		buf_addf(out, "/%s", prefix);
+	if (str_starts(rest, NAMESPACE)) {
+		if (schema.count < DEPTH_SCHEMA)
+			return error_set(err, ERR_NOT_FOUND,
+					 "tables and views are in a schema");
+		buf_puts(out, "/namespaces/");
+		add_levels(out, warehouse, &schema);
+		rest += strlen(NAMESPACE);
+	}
+	buf_add(out, rest, strcspn(rest, "{"));
+	if (object)
+		url_encode(out, path_last(path));
+	if (op == OP_LIST_NAMESPACES && path->count >= DEPTH_SCHEMA) {
+		buf_puts(out, "?parent=");
+		add_levels(out, warehouse, path);
+	}
+	if (op == OP_LOAD_TABLE)
+		url_add_query(out, "snapshots", "refs");
+	/* Lakekeeper deletes the files unless told not to. */
+	if (op == OP_DROP_TABLE)
+		url_add_query(out, "purgeRequested", "false");
+	return 0;
+}
+
+int iceberg_call(struct iceberg *ice, enum iceberg_op op,
+		 const struct path *path, cJSON *body, cJSON **out,
+		 struct error *err)
+{
+	const struct warehouse *warehouse = iceberg_warehouse(ice, path, err);
+	struct buf target = BUF_INIT;
+	int rc = -1;
+
+	if (out)
+		*out = NULL;
+	if (warehouse && add_target(&target, warehouse, op, path, err) == 0)
+		rc = http_json(ice->http, routes[op].method, target.data, body,
+			       out, err);
+	else
+		cJSON_Delete(body);
+	buf_release(&target);
+	return rc;
+}
+
+static int visit_page(const cJSON *page, const char *key,
+		      iceberg_item_fn *visit, void *context, struct error *err)
+{
+	const cJSON *items = json_get(page, key), *item;
+	const cJSON *token = json_get(page, "next-page-token");
+
+	/* The protocol lets an empty page leave its array out. */
+	if (!cJSON_IsObject(page) || json_get(page, "error") ||
+	    (items && !cJSON_IsArray(items)) ||
+	    (token && !cJSON_IsString(token)))
+		return error_set(err, ERR_SERVER,
+				 "the server's reply is not a page of %s", key);
+	cJSON_ArrayForEach(item, items)
+		if (visit(context, item, err) < 0)
+			return -1;
+	return 0;
+}
+
+int iceberg_pages(struct iceberg *ice, enum iceberg_op op,
+		  const struct path *path, iceberg_item_fn *visit,
+		  void *context, struct error *err)
+{
+	const struct warehouse *warehouse = iceberg_warehouse(ice, path, err);
+	const char *key =
+		op == OP_LIST_NAMESPACES ? "namespaces" : "identifiers";
+	struct buf target = BUF_INIT;
+	struct pager pager = { 0 };
+	size_t stem;
+	int rc = -1;
+
+	if (warehouse && add_target(&target, warehouse, op, path, err) == 0)
+		rc = 1;
+	stem = target.length;
+	while (rc > 0) {
+		cJSON *page = NULL;
+
+		/* Without a token, even an empty one, Lakekeeper stops at 1,000
+		 * and gives no sign. */
+		buf_truncate(&target, stem);
+		url_add_query(&target, "pageSize", PAGE_SIZE);
+		url_add_query(&target, "pageToken",
+			      pager.token ? pager.token : "");
+		rc = http_json(ice->http, "GET", target.data, NULL, &page, err);
+		/* Past the first page, no failure means "there are none". */
+		if (rc < 0 && pager.token &&
+		    (err->code == ERR_UNSUPPORTED || err->code == ERR_INVALID ||
+		     err->code == ERR_NOT_FOUND))
+			err->code = ERR_SERVER;
+		if (rc == 0)
+			rc = visit_page(page, key, visit, context, err);
+		if (rc == 0)
+			rc = pager_next(&pager,
+					json_str(page, "next-page-token"), err);
+		cJSON_Delete(page);
+	}
+	pager_release(&pager);
+	buf_release(&target);
+	return rc;
+}
+
+cJSON *iceberg_levels(const struct path *schema)
+{
+	return path_to_json(schema, DEPTH_CATALOG);
+}

@@ -1,0 +1,117 @@
+#ifndef LAKEWALK_BACKEND_ICEBERG_CLIENT_H
+#define LAKEWALK_BACKEND_ICEBERG_CLIENT_H
+
+/* The Iceberg REST protocol: a warehouse's config, routes, pages, errors. */
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "backend/iceberg/settings.h"
+
+/* The servers whose rules or extensions matter. */
+enum iceberg_server {
+	SERVER_PLAIN,
+	SERVER_POLARIS,
+	SERVER_LAKEKEEPER,
+	SERVER_NESSIE,
+	SERVER_TABLEFLOW,
+};
+
+/* A catalog, as its config call describes it. Lives as long as the back end. */
+struct warehouse {
+	/* The server's name for it, or NULL. */
+	char *name;
+	enum iceberg_server server;
+	/* The path before "/v1". */
+	char *base;
+	/* The server's defaults, our settings, its overrides. */
+	struct props config;
+	/* Empty if the server does not say what it supports. */
+	struct strlist endpoints;
+	/* Learnt by trying: registering cannot replace a table. */
+	atomic_bool no_overwrite;
+};
+
+struct iceberg {
+	struct backend base;
+	struct iceberg_settings settings;
+	/* Its targets are whole paths. */
+	struct http *http;
+	/* The path of the URL; borrowed from settings. */
+	const char *path;
+	/* A guess from the URL, until a reply tells. */
+	_Atomic enum iceberg_server server;
+	/* The config call was refused for lack of a warehouse. */
+	atomic_bool needs_warehouse;
+	pthread_mutex_t lock;
+	/* Catalog name to struct warehouse. */
+	struct map warehouses;
+};
+
+enum iceberg_op {
+	OP_LIST_NAMESPACES,
+	OP_LOAD_NAMESPACE,
+	OP_CREATE_NAMESPACE,
+	OP_UPDATE_NAMESPACE,
+	OP_DROP_NAMESPACE,
+	OP_LIST_TABLES,
+	OP_LOAD_TABLE,
+	OP_CREATE_TABLE,
+	OP_REGISTER_TABLE,
+	OP_RENAME_TABLE,
+	OP_DROP_TABLE,
+	OP_LIST_VIEWS,
+	OP_LOAD_VIEW,
+	OP_CREATE_VIEW,
+	OP_RENAME_VIEW,
+	OP_DROP_VIEW,
+	/* Polaris keeps Delta and other tables apart. */
+	OP_LIST_GENERIC,
+	OP_LOAD_GENERIC,
+	OP_DROP_GENERIC,
+};
+
+static inline struct iceberg *iceberg_of(struct backend *be)
+{
+	return (struct iceberg *)be;
+}
+
+/* Sets up http and path from the settings. */
+int iceberg_connect(struct iceberg *ice, struct error *err);
+/* The error object of a reply in the protocol's form, or NULL. */
+const cJSON *iceberg_error_of(const struct http_reply *reply);
+/* Adds "/v1/config" and its query; warehouse may be NULL. */
+void iceberg_config_target(struct buf *out, const char *warehouse);
+
+/* Makes the config call for a warehouse, which may be NULL. */
+struct warehouse *warehouse_load(struct iceberg *ice, const char *name,
+				 struct error *err);
+void warehouse_free(void *warehouse);
+/* Fails, naming the operation, if the server is known not to have it. */
+int warehouse_offers(const struct warehouse *warehouse, enum iceberg_op op,
+		     struct error *err);
+
+/* The warehouse of a path that reaches at least a catalog; see catalogs.c. */
+struct warehouse *iceberg_warehouse(struct iceberg *ice,
+				    const struct path *path, struct error *err);
+/* warehouse_offers(), by path. */
+int iceberg_offers(struct iceberg *ice, enum iceberg_op op,
+		   const struct path *path, struct error *err);
+
+/* path is what the route names: the object, else the namespace, else anything
+ * in the catalog. body and out are as for http_json(). */
+int iceberg_call(struct iceberg *ice, enum iceberg_op op,
+		 const struct path *path, cJSON *body, cJSON **out,
+		 struct error *err);
+
+typedef int iceberg_item_fn(void *context, const cJSON *item,
+			    struct error *err);
+/* Visits the items of every page of a listing. */
+int iceberg_pages(struct iceberg *ice, enum iceberg_op op,
+		  const struct path *path, iceberg_item_fn *visit,
+		  void *context, struct error *err);
+
+/* A schema's path as the protocol's array of levels. */
+cJSON *iceberg_levels(const struct path *schema);
+
+#endif

@@ -1,0 +1,195 @@
+/* The Iceberg REST back end: opening, detection and naming rules. */
+
+#include "config.h"
+
+#include "backend/iceberg/ops.h"
+#include "base/url.h"
+
+#define LAKEKEEPER_MAX_NESTING 5
+
+void iceberg_rules(struct backend *be, enum kind kind,
+		   UNUSED const struct path *parent, struct name_rules *out)
+{
+	static const char *const dots[] = { ".", "..", NULL };
+	static const char *const lakekeeper[] = { "system", "examples",
+						  "information_schema", NULL };
+	bool schema = kind == KIND_SCHEMA;
+
+	*out = (struct name_rules){ .reserved = dots };
+	switch (iceberg_of(be)->server) {
+	case SERVER_POLARIS:
+		out->forbidden = "/\\:*?\"<>|#+`";
+		break;
+	case SERVER_LAKEKEEPER:
+		out->letter_case = CASE_IGNORED;
+		out->max_nesting = LAKEKEEPER_MAX_NESTING;
+		out->forbidden = schema ? ".+" : NULL;
+		out->reserved = schema ? lakekeeper : dots;
+		break;
+	case SERVER_NESSIE:
+		/* It reads "table@branch#commit". */
+		out->forbidden = schema ? NULL : "@#";
+		out->forbidden_first = schema ? NULL : "`";
+		break;
+	default:
+		/* Most servers store a namespace as its levels joined by dots.
+		 */
+		out->forbidden = schema ? "." : NULL;
+	}
+}
+
+static void iceberg_free(struct backend *be)
+{
+	struct iceberg *ice = iceberg_of(be);
+
+	http_free(ice->http);
+	map_release(&ice->warehouses, warehouse_free);
+	pthread_mutex_destroy(&ice->lock);
+	iceberg_settings_release(&ice->settings);
+	free(ice);
+}
+
+static const struct backend_ops iceberg_ops = {
+	.list = iceberg_list,
+	.get = iceberg_get,
+	.annotate = iceberg_annotate,
+	.rules = iceberg_rules,
+	.create = iceberg_create,
+	.drop_terms = iceberg_drop_terms,
+	.drop = iceberg_drop,
+	.move_terms = iceberg_move_terms,
+	.move = iceberg_move,
+	.copy = iceberg_copy,
+	.forget = iceberg_drop,
+	.forward = iceberg_forward,
+	.set_properties = iceberg_set_properties,
+	.publish_terms = iceberg_publish_terms,
+	.publish = iceberg_publish,
+	.free = iceberg_free,
+};
+
+static struct backend *iceberg_open(const struct connection *connection,
+				    struct error *err)
+{
+	struct iceberg *ice = xcalloc(1, sizeof(*ice));
+
+	pthread_mutex_init(&ice->lock, NULL);
+	if (iceberg_settings_load(connection, &ice->settings, err) < 0 ||
+	    iceberg_connect(ice, err) < 0) {
+		iceberg_free(&ice->base);
+		return NULL;
+	}
+	ice->base = (struct backend){
+		.ops = &iceberg_ops,
+		.title = "Iceberg REST",
+		.metalake = url_host(ice->settings.url),
+		.kinds = KIND_BIT(KIND_TABLE) | KIND_BIT(KIND_VIEW),
+		.nested_schemas = true,
+		.hides_objects = true,
+	};
+	return &ice->base;
+}
+
+enum answer { ANSWER_NONE, ANSWER_OTHER, ANSWER_REFUSAL, ANSWER_CONFIG };
+
+static enum answer judge(const struct iceberg *ice,
+			 const struct http_reply *reply,
+			 const struct error *err)
+{
+	const cJSON *error = iceberg_error_of(reply);
+	bool refused = err->code == ERR_LOGIN || err->code == ERR_DENIED;
+
+	if (error &&
+	    (refused || strstr(json_str(error, "message"), "arehouse")))
+		return ANSWER_REFUSAL;
+	/* Polaris refuses with no body; with no status, the token route did. */
+	if (refused && ice->server != SERVER_PLAIN && !reply->body.length &&
+	    (err->status == 400 || err->status == 401))
+		return ANSWER_REFUSAL;
+	if (err->code == ERR_NETWORK || err->code == ERR_CANCELLED)
+		return ANSWER_NONE;
+	return ANSWER_OTHER;
+}
+
+/* Makes the config call at the URL in the settings. */
+static enum answer ask(struct iceberg *ice, struct error *err)
+{
+	const struct strlist *warehouses = &ice->settings.warehouses;
+	struct http_request request = { .method = "GET", .once = true };
+	struct http_reply reply = { .body = BUF_INIT };
+	struct buf target = BUF_INIT;
+	enum answer answer = ANSWER_OTHER;
+
+	if (iceberg_connect(ice, err) < 0)
+		return ANSWER_NONE;
+	buf_puts(&target, ice->path);
+	iceberg_config_target(&target,
+			      warehouses->count ? warehouses->items[0] : NULL);
+	request.target = target.data;
+	if (http_send(ice->http, &request, &reply, err) < 0)
+		answer = judge(ice, &reply, err);
+	else if (json_get(reply.json, "defaults") ||
+		 json_get(reply.json, "overrides"))
+		answer = ANSWER_CONFIG;
+	http_reply_release(&reply);
+	buf_release(&target);
+	return answer;
+}
+
+static int iceberg_detect(struct connection *connection, struct error *err)
+{
+	static const char *const bases[] = { "", "/api/catalog", "/catalog",
+					     "/iceberg",
+					     "/polaris/api/catalog" };
+	struct backend *be = iceberg_open(connection, err);
+	enum answer best = ANSWER_OTHER, answer = ANSWER_OTHER;
+	struct iceberg *ice = iceberg_of(be);
+	char *url;
+
+	if (!be)
+		return -1;
+	url = xstrdup(ice->settings.url);
+	if (str_ends(url, "/v1/config"))
+		url[strlen(url) - strlen("/config")] = '\0';
+	if (str_ends(url, "/v1"))
+		url[strlen(url) - strlen("/v1")] = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(bases) && answer != ANSWER_NONE &&
+			   best != ANSWER_CONFIG;
+	     i++) {
+		free(ice->settings.url);
+		ice->settings.url = xasprintf("%s%s", url, bases[i]);
+		answer = ask(ice, err);
+		if (answer > best) {
+			best = answer;
+			props_set(&connection->settings, "url",
+				  ice->settings.url);
+		}
+	}
+	free(url);
+	backend_free(be);
+	if (best > ANSWER_OTHER)
+		return 1;
+	return answer == ANSWER_NONE ? -1 : 0;
+}
+
+static const char *const iceberg_keys[] = {
+	"warehouse",
+	"catalog",
+	"prefix",
+	"realm",
+	"client_id",
+	"client_secret_env",
+	"client_secret_file",
+	"client_secret_command",
+	"token_url",
+	"scope",
+	NULL,
+};
+
+const struct backend_type iceberg_type = {
+	.name = "iceberg",
+	.keys = iceberg_keys,
+	.open = iceberg_open,
+	.detect = iceberg_detect,
+	.profiles = iceberg_profiles,
+};

@@ -1,0 +1,174 @@
+#include "config.h"
+
+#include "backend/iceberg/metadata.h"
+
+#include "backend/iceberg/types.h"
+
+static int malformed(const char *what, struct error *err)
+{
+	return error_set(err, ERR_SERVER,
+			 "the server's reply does not describe a %s", what);
+}
+
+static const cJSON *find_by_id(const cJSON *array, const char *key, int64_t id)
+{
+	const cJSON *item;
+
+	cJSON_ArrayForEach(item, array)
+		if (json_int(item, key, 0) == id)
+			return item;
+	return NULL;
+}
+
+static void read_properties(const cJSON *holder, struct entry *out)
+{
+	json_to_props(json_get(holder, "properties"), &out->properties);
+	str_set(&out->comment, props_get(&out->properties, "comment"));
+	str_set(&out->owner, props_get(&out->properties, "owner"));
+}
+
+int iceberg_read_namespace(const cJSON *reply, struct entry *out,
+			   struct error *err)
+{
+	if (!cJSON_IsArray(json_get(reply, "namespace")))
+		return malformed("namespace", err);
+	read_properties(reply, out);
+	/* Servers make these two up, so they are not the user's to copy. */
+	str_set(&out->location, props_get(&out->properties, "location"));
+	str_set(&out->id, props_get(&out->properties, "namespace_id"));
+	props_set(&out->properties, "location", NULL);
+	props_set(&out->properties, "namespace_id", NULL);
+	return 0;
+}
+
+static bool partitions_by(const cJSON *spec, const cJSON *field)
+{
+	const cJSON *part;
+
+	/* "void" is what remains of a dropped partition field. */
+	cJSON_ArrayForEach(part, spec)
+		if (json_int(part, "source-id", -1) ==
+			    json_int(field, "id", -2) &&
+		    !str_eq(json_str(part, "transform"), "void"))
+			return true;
+	return false;
+}
+
+static void read_schema(const cJSON *schema, const cJSON *spec,
+			struct entry *out)
+{
+	const cJSON *columns = json_get(schema, "fields"), *column;
+
+	out->native = cJSON_CreateObject();
+	json_add_copy(out->native, "schema", schema);
+	cJSON_ArrayForEach(column, columns) {
+		const char *name = json_str(column, "name");
+		char *type = iceberg_type_text(json_get(column, "type"));
+		struct field *field =
+			fields_add(&out->fields, name ? name : "", type);
+
+		str_set(&field->comment, json_str(column, "doc"));
+		field->required = json_bool(column, "required", false);
+		field->partition = partitions_by(spec, column);
+		free(type);
+	}
+}
+
+static void read_common(const cJSON *reply, const cJSON *metadata,
+			struct entry *out)
+{
+	str_set(&out->location, json_str(metadata, "location"));
+	str_set(&out->revision, json_str(reply, "metadata-location"));
+	read_properties(metadata, out);
+}
+
+int iceberg_read_table(const cJSON *reply, struct entry *out, struct error *err)
+{
+	static const char *const ids[] = { "current-snapshot-id",
+					   "current-schema-id",
+					   "default-spec-id",
+					   "default-sort-order-id" };
+	const cJSON *metadata = json_get(reply, "metadata");
+	const cJSON *schema =
+		find_by_id(json_get(metadata, "schemas"), "schema-id",
+			   json_int(metadata, "current-schema-id", 0));
+	const cJSON *spec =
+		find_by_id(json_get(metadata, "partition-specs"), "spec-id",
+			   json_int(metadata, "default-spec-id", 0));
+
+	/* Format version 1 may have only the singular keys. */
+	if (!schema)
+		schema = json_get(metadata, "schema");
+	if (!schema)
+		return malformed("table", err);
+	read_common(reply, metadata, out);
+	read_schema(schema,
+		    spec ? json_get(spec, "fields")
+			 : json_get(metadata, "partition-spec"),
+		    out);
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+		json_add_copy(out->native, ids[i], json_get(metadata, ids[i]));
+	str_set(&out->id, json_str(metadata, "table-uuid"));
+	str_set(&out->format, "iceberg");
+	str_set(&out->metadata_location, out->revision);
+	out->updated = json_int(metadata, "last-updated-ms", 0);
+	return 0;
+}
+
+static void read_sql(const cJSON *version, struct entry *out)
+{
+	const cJSON *texts = json_get(version, "representations"), *text;
+
+	cJSON_ArrayForEach(text, texts) {
+		const char *dialect = json_str(text, "dialect");
+		const char *sql = json_str(text, "sql");
+
+		if (sql && !out->sql) {
+			str_set(&out->sql, sql);
+			str_set(&out->dialect, dialect);
+		} else if (sql) {
+			props_set(&out->other_sql, dialect ? dialect : "", sql);
+		}
+	}
+	str_set(&out->default_catalog, json_str(version, "default-catalog"));
+	if (!path_add_json(&out->default_schema,
+			   json_get(version, "default-namespace")))
+		path_release(&out->default_schema);
+}
+
+int iceberg_read_view(const cJSON *reply, struct entry *out, struct error *err)
+{
+	const cJSON *metadata = json_get(reply, "metadata");
+	const cJSON *versions = json_get(metadata, "versions");
+	const cJSON *version =
+		find_by_id(versions, "version-id",
+			   json_int(metadata, "current-version-id", 0));
+
+	if (!version)
+		return malformed("view", err);
+	read_common(reply, metadata, out);
+	read_schema(find_by_id(json_get(metadata, "schemas"), "schema-id",
+			       json_int(version, "schema-id", 0)),
+		    NULL, out);
+	read_sql(version, out);
+	str_set(&out->id, json_str(metadata, "view-uuid"));
+	out->created = json_int(find_by_id(versions, "version-id", 1),
+				"timestamp-ms", 0);
+	out->updated = json_int(version, "timestamp-ms", 0);
+	return 0;
+}
+
+int iceberg_read_generic(const cJSON *reply, struct entry *out,
+			 struct error *err)
+{
+	const cJSON *table = json_get(reply, "table");
+
+	if (!json_str(table, "format"))
+		return malformed("table", err);
+	read_properties(table, out);
+	str_set(&out->type, "generic");
+	out->format = str_lower(xstrdup(json_str(table, "format")));
+	str_set(&out->comment, json_str(table, "doc"));
+	str_set(&out->location, json_str(table, "base-location"));
+	return 0;
+}

@@ -1,0 +1,252 @@
+/* Renames. The protocol moves tables and views, but not namespaces. */
+
+#include "config.h"
+
+#include "backend/iceberg/ops.h"
+#include "base/url.h"
+#include "lake/name.h"
+
+/* Polaris and Lakekeeper assign a namespace's folder themselves, and refuse
+ * one that another namespace has. */
+static bool assigns_locations(const struct iceberg *ice)
+{
+	return ice->server == SERVER_POLARIS ||
+	       ice->server == SERVER_LAKEKEEPER;
+}
+
+static int note_grants(struct iceberg *ice, const struct path *from,
+		       struct strlist *notes, struct error *err)
+{
+	struct props grants = { 0 };
+	int rc = 0;
+
+	if (ice->server != SERVER_POLARIS)
+		strlist_add(notes, "Grants and access rules on the old "
+				   "namespace, if the server has any, are not "
+				   "carried.");
+	else if (polaris_grants(ice, KIND_SCHEMA, from, &grants, err) == 0)
+		strlist_add(notes, "Grants on the namespace are copied to the "
+				   "new one; tables keep theirs.");
+	else if (err->code == ERR_DENIED || err->code == ERR_UNSUPPORTED)
+		strlist_add(notes, "Grants on the old namespace are not "
+				   "carried: this login may not read them.");
+	else
+		rc = -1;
+	props_release(&grants);
+	return rc;
+}
+
+static int schema_terms(struct iceberg *ice, const struct path *from,
+			struct move_terms *out, struct error *err)
+{
+	out->method = MOVE_REBUILD;
+	if (iceberg_offers(ice, OP_CREATE_NAMESPACE, from, err) < 0 ||
+	    iceberg_offers(ice, OP_DROP_NAMESPACE, from, err) < 0)
+		return -1;
+	if (assigns_locations(ice))
+		strlist_add(&out->notes, "The server gives the new namespace "
+					 "a folder of its own for new tables.");
+	return note_grants(ice, from, &out->notes, err);
+}
+
+static int table_terms(struct iceberg *ice, const struct entry *entry,
+		       const struct path *from, bool other_schema,
+		       struct move_terms *out, struct error *err)
+{
+	if (str_eq(entry->type, "generic"))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "'%s' is a generic table, which Polaris "
+				 "cannot rename",
+				 name_text(from).text);
+	if (iceberg_offers(ice, OP_RENAME_TABLE, from, err) < 0)
+		return -1;
+	/* These two put an id into the name of each folder. */
+	if (ice->server == SERVER_NESSIE || ice->server == SERVER_LAKEKEEPER)
+		strlist_add(&out->notes, "Files stay in their old folders.");
+	else
+		strlist_add(&out->notes,
+			    "Files stay in their old folders. A writer that "
+			    "recreates an old name could share its folder "
+			    "with the renamed table.");
+	if (ice->server == SERVER_POLARIS && other_schema)
+		strlist_add(&out->notes,
+			    "Polaris will not register a moved table in its "
+			    "new namespace again once it is dropped.");
+	return 0;
+}
+
+int iceberg_move_terms(struct backend *be, const struct entry *entry,
+		       const struct path *from, const struct path *to,
+		       struct move_terms *out, struct error *err)
+{
+	struct iceberg *ice = iceberg_of(be);
+	struct path old_parent = path_parent(from);
+	struct path new_parent = path_parent(to);
+	bool other_schema = !path_eq(&old_parent, &new_parent);
+
+	if (entry->kind != KIND_SCHEMA && !kind_is_relation(entry->kind))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Iceberg REST cannot rename a %s",
+				 kind_name(entry->kind));
+	if (entry->kind == KIND_SCHEMA)
+		return schema_terms(ice, from, out, err);
+	out->method = MOVE_CALL;
+	if (entry->kind == KIND_TABLE)
+		return table_terms(ice, entry, from, other_schema, out, err);
+	if (other_schema)
+		strlist_add(&out->notes,
+			    "A moved view keeps its SQL and its default "
+			    "namespace, so it still reads the old names.");
+	return iceberg_offers(ice, OP_RENAME_VIEW, from, err);
+}
+
+static void add_identifier(cJSON *body, const char *key,
+			   const struct path *path)
+{
+	cJSON *identifier = cJSON_AddObjectToObject(body, key);
+	struct path schema = path_parent(path);
+
+	cJSON_AddItemToObject(identifier, "namespace", iceberg_levels(&schema));
+	json_add_str(identifier, "name", path_last(path));
+}
+
+int iceberg_move(struct backend *be, enum kind kind, const struct path *from,
+		 const struct path *to, struct error *err)
+{
+	struct path catalog = path_head(from, DEPTH_CATALOG);
+	cJSON *body;
+
+	if (!kind_is_relation(kind) || !path_within(to, &catalog))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Iceberg REST renames only tables and views, "
+				 "within their catalog");
+	body = cJSON_CreateObject();
+	add_identifier(body, "source", from);
+	add_identifier(body, "destination", to);
+	return iceberg_call(iceberg_of(be),
+			    kind == KIND_VIEW ? OP_RENAME_VIEW
+					      : OP_RENAME_TABLE,
+			    from, body, NULL, err);
+}
+
+static bool cut_suffix(char *text, const char *suffix)
+{
+	if (!str_ends(text, suffix))
+		return false;
+	text[strlen(text) - strlen(suffix)] = '\0';
+	return true;
+}
+
+static bool cut_level(char *location, const char *level)
+{
+	struct buf encoded = BUF_INIT;
+	bool found;
+
+	url_encode(&encoded, level);
+	cut_suffix(location, ".db");
+	found = cut_suffix(location, level) ||
+		cut_suffix(location, encoded.data);
+	buf_release(&encoded);
+	return found &&
+	       (cut_suffix(location, "/") || cut_suffix(location, "."));
+}
+
+/* What is left of a location without the folders that are named after the
+ * schema. The caller frees it. */
+static char *location_root(const char *location, const struct path *schema)
+{
+	char *root = xstrdup(location);
+	size_t level = schema->count;
+
+	cut_suffix(root, "/");
+	while (level > DEPTH_CATALOG &&
+	       cut_level(root, schema->segments[level - 1]))
+		level--;
+	return root;
+}
+
+/* Servers report a location whether or not anyone set it. One that they
+ * derived from the name follows the new name; any other was set, and stays. */
+static bool location_was_set(const struct entry *original,
+			     const struct path *from, const struct entry *copy,
+			     const struct path *to)
+{
+	char *old_root, *new_root;
+	bool derived;
+
+	if (!original->location || str_eq(original->location, copy->location))
+		return false;
+	if (!copy->location)
+		return true;
+	old_root = location_root(original->location, from);
+	new_root = location_root(copy->location, to);
+	derived = str_eq(old_root, new_root);
+	free(old_root);
+	free(new_root);
+	return !derived;
+}
+
+/* Gives the schema to whatever it lacks of the original. */
+static int complete_copy(struct backend *be, const struct entry *original,
+			 const struct path *from, const struct path *to,
+			 struct error *err)
+{
+	struct entry copy = { 0 };
+	struct props lacking = { 0 };
+	int rc = iceberg_get(be, KIND_SCHEMA, to, &copy, err);
+
+	for (size_t i = 0; i < original->properties.count; i++) {
+		const struct prop *prop = &original->properties.items[i];
+
+		if (!str_eq(props_get(&copy.properties, prop->key),
+			    prop->value))
+			props_set(&lacking, prop->key, prop->value);
+	}
+	if (!assigns_locations(iceberg_of(be)) &&
+	    location_was_set(original, from, &copy, to))
+		props_set(&lacking, "location", original->location);
+	if (rc == 0 && lacking.count)
+		rc = iceberg_set_properties(be, to, &lacking, NULL, err);
+	props_release(&lacking);
+	entry_release(&copy);
+	return rc;
+}
+
+static int copy_grants(struct iceberg *ice, const struct path *from,
+		       const struct path *to, struct error *err)
+{
+	struct props grants = { 0 };
+	int rc = polaris_grants(ice, KIND_SCHEMA, from, &grants, err);
+
+	if (rc == 0)
+		rc = polaris_grant(ice, to, &grants, err);
+	else if (err->code == ERR_DENIED || err->code == ERR_UNSUPPORTED)
+		rc = 0; /* The plan has said that they stay behind. */
+	props_release(&grants);
+	return rc;
+}
+
+int iceberg_copy(struct backend *be, enum kind kind, const struct path *from,
+		 const struct path *to, bool again, struct error *err)
+{
+	struct iceberg *ice = iceberg_of(be);
+	struct entry original = { 0 };
+	int rc;
+
+	if (kind != KIND_SCHEMA)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Iceberg REST cannot copy a %s",
+				 kind_name(kind));
+	rc = iceberg_get(be, KIND_SCHEMA, from, &original, err);
+	if (rc == 0)
+		rc = iceberg_create_namespace(ice, to, &original.properties,
+					      err);
+	if (rc < 0 && again && err->code == ERR_EXISTS)
+		rc = 0;
+	if (rc == 0)
+		rc = complete_copy(be, &original, from, to, err);
+	if (rc == 0 && ice->server == SERVER_POLARIS)
+		rc = copy_grants(ice, from, to, err);
+	entry_release(&original);
+	return rc;
+}

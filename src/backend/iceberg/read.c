@@ -1,0 +1,195 @@
+/* Listing and loading. */
+
+#include "config.h"
+
+#include "backend/iceberg/metadata.h"
+#include "backend/iceberg/ops.h"
+#include "lake/name.h"
+
+struct collector {
+	struct listing *out;
+	const struct path *parent;
+	struct name_rules rules;
+	enum iceberg_op op;
+};
+
+/* Namespaces come as whole paths. Those outside the parent are left out: a
+ * server that ignores `parent` would make the tree endless. */
+static int collect_namespace(void *context, const cJSON *item,
+			     struct error *err)
+{
+	const struct collector *collector = context;
+	const struct path *parent = collector->parent;
+	size_t depth = parent->count - DEPTH_CATALOG;
+	struct path levels = { 0 };
+	bool valid = path_add_json(&levels, item);
+	bool inside = valid && levels.count > depth;
+
+	for (size_t i = 0; inside && i < depth; i++)
+		inside = rules_same(&collector->rules, levels.segments[i],
+				    parent->segments[DEPTH_CATALOG + i]);
+	if (inside)
+		listing_add(collector->out, KIND_SCHEMA,
+			    levels.segments[depth]);
+	path_release(&levels);
+	return valid ? 0
+		     : error_set(err, ERR_SERVER,
+				 "the server listed a malformed namespace");
+}
+
+static int collect_object(void *context, const cJSON *item, struct error *err)
+{
+	const struct collector *collector = context;
+	const char *name = json_str(item, "name");
+	bool view = collector->op == OP_LIST_VIEWS;
+	struct entry *entry;
+
+	if (!name)
+		return error_set(err, ERR_SERVER,
+				 "the server listed an object without a name");
+	entry = listing_add(collector->out, view ? KIND_VIEW : KIND_TABLE,
+			    name);
+	if (collector->op == OP_LIST_TABLES)
+		str_set(&entry->format, "iceberg");
+	if (collector->op == OP_LIST_GENERIC)
+		str_set(&entry->type, "generic");
+	return 0;
+}
+
+/* Whether a failure says only that the server has no such things at all. */
+static bool has_none(const struct warehouse *warehouse, enum iceberg_op op,
+		     const struct error *err)
+{
+	struct error ignored;
+
+	if (op == OP_LIST_TABLES || op == OP_LOAD_TABLE)
+		return false;
+	if (op == OP_LIST_NAMESPACES)
+		return err->code == ERR_UNSUPPORTED && err->status != 404;
+	if (warehouse_offers(warehouse, op, &ignored) < 0)
+		return true;
+	return !warehouse->endpoints.count &&
+	       (err->code == ERR_UNSUPPORTED || err->code == ERR_NOT_FOUND);
+}
+
+static int list_schema(struct iceberg *ice, struct collector *collector,
+		       const struct warehouse *warehouse, unsigned flags,
+		       struct error *err)
+{
+	static const enum iceberg_op parts[] = { OP_LIST_TABLES, OP_LIST_VIEWS,
+						 OP_LIST_NAMESPACES,
+						 OP_LIST_GENERIC };
+	const struct path *path = collector->parent;
+	bool failed = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		enum iceberg_op op = parts[i];
+
+		if ((flags & LIST_VIEWS) &&
+		    (op == OP_LIST_TABLES || op == OP_LIST_GENERIC))
+			continue;
+		collector->op = op;
+		if (iceberg_pages(ice, op, path,
+				  op == OP_LIST_NAMESPACES ? collect_namespace
+							   : collect_object,
+				  collector, err) == 0 ||
+		    has_none(warehouse, op, err))
+			continue;
+		/* Each kind has its own privilege, so the rest may be open. */
+		if (err->code != ERR_DENIED)
+			return -1;
+		listing_fail(collector->out, err);
+		failed = true;
+	}
+	/* Nessie lists a namespace that does not exist as an empty one. */
+	if (!failed && !collector->out->count &&
+	    warehouse->server == SERVER_NESSIE)
+		return iceberg_call(ice, OP_LOAD_NAMESPACE, path, NULL, NULL,
+				    err);
+	if (failed)
+		*err = collector->out->error;
+	return failed ? -1 : 0;
+}
+
+int iceberg_list(struct backend *be, enum kind kind, const struct path *path,
+		 unsigned flags, struct listing *out, struct error *err)
+{
+	struct iceberg *ice = iceberg_of(be);
+	struct collector collector = { .out = out, .parent = path };
+	const struct warehouse *warehouse;
+
+	if (kind == KIND_METALAKE)
+		return iceberg_list_catalogs(ice, out, err);
+	warehouse = iceberg_warehouse(ice, path, err);
+	if (!warehouse)
+		return -1;
+	iceberg_rules(be, KIND_SCHEMA, path, &collector.rules);
+	if (kind == KIND_CATALOG)
+		return iceberg_pages(ice, OP_LIST_NAMESPACES, path,
+				     collect_namespace, &collector, err);
+	return list_schema(ice, &collector, warehouse, flags, err);
+}
+
+static int load(struct iceberg *ice, enum iceberg_op op,
+		const struct path *path, struct entry *out, struct error *err)
+{
+	const struct warehouse *warehouse = iceberg_warehouse(ice, path, err);
+	cJSON *reply = NULL;
+	int rc;
+
+	if (!warehouse)
+		return -1;
+	rc = iceberg_call(ice, op, path, NULL, &reply, err);
+	if (rc < 0 && op != OP_LOAD_NAMESPACE && has_none(warehouse, op, err))
+		err->code = ERR_NOT_FOUND;
+	else if (rc == 0 && op == OP_LOAD_NAMESPACE)
+		rc = iceberg_read_namespace(reply, out, err);
+	else if (rc == 0 && op == OP_LOAD_TABLE)
+		rc = iceberg_read_table(reply, out, err);
+	else if (rc == 0 && op == OP_LOAD_VIEW)
+		rc = iceberg_read_view(reply, out, err);
+	else if (rc == 0)
+		rc = iceberg_read_generic(reply, out, err);
+	cJSON_Delete(reply);
+	return rc;
+}
+
+static int load_any(struct iceberg *ice, enum kind kind,
+		    const struct path *path, struct entry *out,
+		    struct error *err)
+{
+	switch (kind) {
+	case KIND_METALAKE:
+		return 0;
+	case KIND_CATALOG:
+		return iceberg_get_catalog(ice, path, out, err);
+	case KIND_SCHEMA:
+		return load(ice, OP_LOAD_NAMESPACE, path, out, err);
+	case KIND_TABLE:
+		if (load(ice, OP_LOAD_TABLE, path, out, err) == 0)
+			return 0;
+		if (err->code != ERR_NOT_FOUND)
+			return -1;
+		return load(ice, OP_LOAD_GENERIC, path, out, err);
+	case KIND_VIEW:
+		return load(ice, OP_LOAD_VIEW, path, out, err);
+	default:
+		err->code = ERR_NOT_FOUND;
+		return -1;
+	}
+}
+
+int iceberg_get(struct backend *be, enum kind kind, const struct path *path,
+		struct entry *out, struct error *err)
+{
+	if (load_any(iceberg_of(be), kind, path, out, err) < 0) {
+		if (err->code == ERR_NOT_FOUND && kind != KIND_CATALOG)
+			error_format(err, ERR_NOT_FOUND, "no %s '%s'",
+				     kind_name(kind), name_text(path).text);
+		return -1;
+	}
+	out->kind = kind;
+	str_set(&out->name, path_last(path));
+	out->detailed = true;
+	return 0;
+}

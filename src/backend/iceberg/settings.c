@@ -1,0 +1,263 @@
+#include "config.h"
+
+#include "backend/iceberg/settings.h"
+
+#include "backend/iceberg/pyiceberg.h"
+#include "backend/login.h"
+#include "base/file.h"
+#include "base/secret.h"
+#include "base/url.h"
+
+#define POLARIS_SCOPE "PRINCIPAL_ROLE:ALL"
+
+static void take(char **slot, const char *value)
+{
+	if (!str_empty(value))
+		str_set(slot, value);
+}
+
+static bool is_rest_profile(const struct props *keys)
+{
+	const char *type = props_get(keys, "type");
+	const char *uri = props_get(keys, "uri");
+
+	return str_starts(uri, "http") && (!type || str_case_eq(type, "rest"));
+}
+
+static int add_header(struct iceberg_settings *out, const char *name,
+		      const char *value, struct error *err)
+{
+	static const char *const secretive[] = { "auth", "key", "token",
+						 "secret", "cookie" };
+
+	if (strpbrk(name, ":\r\n") || strpbrk(value, "\r\n"))
+		return error_set(err, ERR_INVALID,
+				 "the header '%s' is malformed", name);
+	/* It asks for storage credentials, which lakewalk has no use for. */
+	if (str_eq(name, "x-iceberg-access-delegation"))
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(secretive); i++)
+		if (strstr(name, secretive[i]))
+			secret_register(value);
+	strlist_addf(&out->headers, "%s: %s", name, value);
+	return 0;
+}
+
+static void take_credentials(const struct props *keys,
+			     struct iceberg_settings *out)
+{
+	const char *credential = props_get(keys, "credential");
+	const char *colon = credential ? strchr(credential, ':') : NULL;
+
+	if (colon)
+		out->client_id =
+			xstrndup(credential, (size_t)(colon - credential));
+	take(&out->client_secret, colon ? colon + 1 : credential);
+	take(&out->token, props_get(keys, "token"));
+	take(&out->scope, props_get(keys, "scope"));
+	take(&out->token_url, props_get(keys, "oauth2-server-uri"));
+	take(&out->client_id, props_get(keys, "auth.oauth2.client_id"));
+	take(&out->client_secret, props_get(keys, "auth.oauth2.client_secret"));
+	take(&out->token_url, props_get(keys, "auth.oauth2.token_url"));
+	take(&out->scope, props_get(keys, "auth.oauth2.scope"));
+	take(&out->user, props_get(keys, "auth.basic.username"));
+	take(&out->password, props_get(keys, "auth.basic.password"));
+	secret_register(out->token);
+	secret_register(out->client_secret);
+	secret_register(out->password);
+}
+
+static int take_profile(const struct props *keys, struct iceberg_settings *out,
+			struct error *err)
+{
+	static const char *const logins[] = { "oauth2", "legacyoauth2", "basic",
+					      "noop", NULL };
+	const char *url = connection_get(out->connection, "url");
+	const char *login = props_get(keys, "auth.type");
+	const char *warehouse = props_get(keys, "warehouse");
+
+	if (!is_rest_profile(keys))
+		return error_set(err, ERR_INVALID, "it is not a REST catalog");
+	if (str_case_eq(props_get(keys, "rest.sigv4-enabled"), "true"))
+		return error_set(err, ERR_INVALID,
+				 "it signs requests with SigV4; for AWS Glue, "
+				 "use a connection of type glue");
+	if (login && !str_among(login, logins))
+		return error_set(err, ERR_INVALID,
+				 "its login '%s' is not supported; use "
+				 "token_command without a profile",
+				 login);
+	take(&out->url, props_get(keys, "uri"));
+	if (url && !url_same_origin(url, out->url))
+		return error_set(err, ERR_INVALID,
+				 "its credentials are for another host than "
+				 "the connection's url");
+	if (!str_empty(warehouse))
+		strlist_add(&out->warehouses, warehouse);
+	take(&out->prefix, props_get(keys, "prefix"));
+	if (props_get(keys, "ssl.cabundle"))
+		out->ca_bundle = file_expand(props_get(keys, "ssl.cabundle"));
+	take_credentials(keys, out);
+	for (size_t i = 0; i < keys->count; i++)
+		if (str_starts(keys->items[i].key, "header.") &&
+		    add_header(out, keys->items[i].key + strlen("header."),
+			       keys->items[i].value, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int load_profile(const char *name, struct iceberg_settings *out,
+			struct error *err)
+{
+	struct pyiceberg config = { 0 };
+	int rc = pyiceberg_load(&config, err);
+	const struct props *keys = pyiceberg_find(&config, name);
+
+	if (rc == 0 && !keys)
+		rc = error_set(err, ERR_INVALID,
+			       "no catalog '%s' in .pyiceberg.yaml", name);
+	else if (rc == 0 && take_profile(keys, out, err) < 0)
+		rc = error_prefix(err, "cannot use '%s' of .pyiceberg.yaml",
+				  name);
+	pyiceberg_release(&config);
+	return rc;
+}
+
+/* A warehouse may be a location or an ARN, which makes a poor name. */
+static const char *default_catalog(const struct strlist *warehouses)
+{
+	if (!warehouses->count || strpbrk(warehouses->items[0], ":/"))
+		return "main";
+	return warehouses->items[0];
+}
+
+int iceberg_settings_load(const struct connection *connection,
+			  struct iceberg_settings *out, struct error *err)
+{
+	const char *profile = connection_get(connection, "profile");
+	const char *warehouses = connection_get(connection, "warehouse");
+	const char *realm = connection_get(connection, "realm");
+
+	*out = (struct iceberg_settings){ .connection = connection };
+	if (profile && load_profile(profile, out, err) < 0)
+		return -1;
+	take(&out->url, connection_get(connection, "url"));
+	if (!out->url)
+		return error_set(err, ERR_INVALID,
+				 "connection '%s' needs a url or a profile",
+				 connection->name);
+	while (str_ends(out->url, "/"))
+		out->url[strlen(out->url) - 1] = '\0';
+	if (warehouses) {
+		strlist_release(&out->warehouses);
+		strlist_split(&out->warehouses, warehouses, ",");
+	}
+	take(&out->catalog, default_catalog(&out->warehouses));
+	take(&out->catalog, connection_get(connection, "catalog"));
+	take(&out->prefix, connection_get(connection, "prefix"));
+	take(&out->client_id, connection_get(connection, "client_id"));
+	take(&out->token_url, connection_get(connection, "token_url"));
+	take(&out->scope, connection_get(connection, "scope"));
+	if (realm && add_header(out, "Polaris-Realm", realm, err) < 0)
+		return -1;
+	return url_check(out->url, err);
+}
+
+void iceberg_settings_release(struct iceberg_settings *settings)
+{
+	free(settings->url);
+	strlist_release(&settings->warehouses);
+	free(settings->catalog);
+	free(settings->prefix);
+	free(settings->ca_bundle);
+	strlist_release(&settings->headers);
+	free(settings->client_id);
+	free(settings->token_url);
+	free(settings->scope);
+	free(settings->token);
+	free(settings->client_secret);
+	free(settings->user);
+	free(settings->password);
+}
+
+static int login_client(const struct iceberg_settings *settings,
+			const char *secret, struct http_login *out,
+			struct error *err)
+{
+	char *own_route = xasprintf("%s/v1/oauth/tokens", settings->url);
+	struct connection connection = connection_copy(settings->connection);
+	struct oauth_client client = {
+		.token_url =
+			settings->token_url ? settings->token_url : own_route,
+		.id = settings->client_id,
+		.secret = secret,
+		.scope = settings->scope ? settings->scope : "catalog",
+	};
+	bool own = url_same_origin(client.token_url, settings->url);
+	int rc;
+
+	if (own)
+		client.headers = &settings->headers;
+	/* Polaris refuses the scope that all others expect. */
+	if (own && !settings->scope && str_ends(settings->url, "/api/catalog"))
+		client.scope = POLARIS_SCOPE;
+	if (!connection_get(&connection, "ca_bundle"))
+		props_set(&connection.settings, "ca_bundle",
+			  settings->ca_bundle);
+	rc = login_oauth(&connection, &client, out, err);
+	connection_release(&connection);
+	free(own_route);
+	return rc;
+}
+
+int iceberg_login(const struct iceberg_settings *settings,
+		  struct http_login *out, struct error *err)
+{
+	const struct connection *connection = settings->connection;
+	char *secret = NULL;
+	int rc = login_secret(connection, "client_secret", &secret, err);
+
+	if (rc > 0) {
+		rc = login_client(settings, secret, out, err);
+		free(secret);
+		return rc;
+	}
+	if (rc == 0)
+		rc = login_token(connection, out, err);
+	if (rc != 0)
+		return rc < 0 ? -1 : 0;
+	if (settings->client_secret)
+		return login_client(settings, settings->client_secret, out,
+				    err);
+	if (settings->token)
+		login_set_bearer(out, settings->token);
+	else if (settings->user && settings->password)
+		login_set_basic(out, settings->user, settings->password);
+	else if (settings->client_id)
+		return error_set(err, ERR_LOGIN,
+				 "client_id needs client_secret_env, "
+				 "client_secret_file or client_secret_command");
+	return 0;
+}
+
+int iceberg_profiles(struct connections *out, struct error *err)
+{
+	struct pyiceberg config = { 0 };
+	int rc = pyiceberg_load(&config, err);
+
+	for (size_t i = 0; rc == 0 && i < config.count; i++) {
+		const struct pyiceberg_catalog *catalog = &config.items[i];
+		const char *url = props_get(&catalog->keys, "uri");
+		struct connection *connection;
+		struct error ignored;
+
+		if (!is_rest_profile(&catalog->keys) ||
+		    url_check(url, &ignored) < 0)
+			continue;
+		connection = connections_add(out, catalog->name, "iceberg");
+		props_set(&connection->settings, "url", url);
+		props_set(&connection->settings, "profile", catalog->name);
+	}
+	pyiceberg_release(&config);
+	return rc;
+}

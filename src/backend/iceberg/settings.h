@@ -1,0 +1,41 @@
+#ifndef LAKEWALK_BACKEND_ICEBERG_SETTINGS_H
+#define LAKEWALK_BACKEND_ICEBERG_SETTINGS_H
+
+/* How to reach and log in to a server: a connection's keys, laid over its
+ * profile in .pyiceberg.yaml. */
+
+#include "backend/connection.h"
+
+/* Owns its strings; what is not set is NULL. */
+struct iceberg_settings {
+	const struct connection *connection;
+	/* Without a slash at the end. */
+	char *url;
+	struct strlist warehouses;
+	/* What the first warehouse, or the server without one, is called. */
+	char *catalog;
+	char *prefix;
+	char *ca_bundle;
+	struct strlist headers;
+	char *client_id;
+	char *token_url;
+	char *scope;
+	/* Secrets that a profile spells out. */
+	char *token;
+	char *client_secret;
+	char *user;
+	char *password;
+};
+
+/* The connection outlives out. Release out even after a failure. */
+int iceberg_settings_load(const struct connection *connection,
+			  struct iceberg_settings *out, struct error *err);
+void iceberg_settings_release(struct iceberg_settings *settings);
+
+/* Leaves out empty if the settings name no credentials. */
+int iceberg_login(const struct iceberg_settings *settings,
+		  struct http_login *out, struct error *err);
+
+int iceberg_profiles(struct connections *out, struct error *err);
+
+#endif

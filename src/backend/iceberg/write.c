@@ -1,0 +1,314 @@
+/* Creating and dropping. */
+
+#include "config.h"
+
+#include "backend/iceberg/ops.h"
+#include "backend/iceberg/types.h"
+#include "base/clock.h"
+#include "lake/name.h"
+
+#define FIRST_PARTITION_ID 1000
+
+/* The protocol keeps a comment and an owner among the properties. */
+static struct props all_properties(const struct entry *entry)
+{
+	struct props properties = { 0 };
+
+	props_merge(&properties, &entry->properties);
+	if (entry->comment)
+		props_set(&properties, "comment", entry->comment);
+	if (entry->owner)
+		props_set(&properties, "owner", entry->owner);
+	return properties;
+}
+
+int iceberg_create_namespace(struct iceberg *ice, const struct path *path,
+			     const struct props *properties, struct error *err)
+{
+	cJSON *body = cJSON_CreateObject();
+
+	cJSON_AddItemToObject(body, "namespace", iceberg_levels(path));
+	cJSON_AddItemToObject(body, "properties", json_from_props(properties));
+	return iceberg_call(ice, OP_CREATE_NAMESPACE, path, body, NULL, err);
+}
+
+/* What tables and views have in common; takes schema. */
+static cJSON *object_new(const struct path *path, const struct entry *entry,
+			 cJSON *schema)
+{
+	struct props properties = all_properties(entry);
+	cJSON *body = cJSON_CreateObject();
+
+	json_add_str(body, "name", path_last(path));
+	json_add_str(body, "location", entry->location);
+	cJSON_AddItemToObject(body, "schema", schema);
+	cJSON_AddItemToObject(body, "properties", json_from_props(&properties));
+	props_release(&properties);
+	return body;
+}
+
+static int create_table(struct iceberg *ice, const struct path *path,
+			const struct entry *entry, cJSON *schema,
+			struct error *err)
+{
+	struct path parent = path_parent(path);
+	cJSON *body = object_new(path, entry, schema);
+	/* Nessie fails without a spec and an order, even empty ones. */
+	cJSON *spec = cJSON_AddObjectToObject(body, "partition-spec");
+	cJSON *order = cJSON_AddObjectToObject(body, "write-order");
+	cJSON *parts = cJSON_AddArrayToObject(spec, "fields");
+	int id = FIRST_PARTITION_ID;
+
+	json_add_int(spec, "spec-id", 0);
+	json_add_int(order, "order-id", 0);
+	cJSON_AddArrayToObject(order, "fields");
+	cJSON_AddFalseToObject(body, "stage-create");
+	for (size_t i = 0; i < entry->fields.count; i++) {
+		cJSON *part;
+
+		if (!entry->fields.items[i].partition)
+			continue;
+		part = json_append_object(parts);
+		json_add_int(part, "source-id", (int64_t)i + 1);
+		json_add_int(part, "field-id", id++);
+		json_add_str(part, "name", entry->fields.items[i].name);
+		json_add_str(part, "transform", "identity");
+	}
+	return iceberg_call(ice, OP_CREATE_TABLE, &parent, body, NULL, err);
+}
+
+static void add_sql(cJSON *texts, const char *dialect, const char *sql)
+{
+	cJSON *text = json_append_object(texts);
+
+	json_add_str(text, "type", "sql");
+	json_add_str(text, "sql", sql);
+	json_add_str(text, "dialect", dialect);
+}
+
+static int create_view(struct iceberg *ice, const struct path *path,
+		       const struct entry *entry, cJSON *schema,
+		       struct error *err)
+{
+	struct path parent = path_parent(path);
+	cJSON *body = object_new(path, entry, schema);
+	cJSON *version = cJSON_AddObjectToObject(body, "view-version");
+	cJSON *texts = cJSON_AddArrayToObject(version, "representations");
+
+	json_add_int(version, "version-id", 1);
+	json_add_int(version, "schema-id", json_int(schema, "schema-id", 0));
+	json_add_int(version, "timestamp-ms", clock_now());
+	json_add_str(cJSON_AddObjectToObject(version, "summary"), "engine-name",
+		     "lakewalk");
+	json_add_str(version, "default-catalog", entry->default_catalog);
+	cJSON_AddItemToObject(version, "default-namespace",
+			      entry->default_schema.count
+				      ? path_to_json(&entry->default_schema, 0)
+				      : iceberg_levels(&parent));
+	add_sql(texts, entry->dialect ? entry->dialect : "spark", entry->sql);
+	for (size_t i = 0; i < entry->other_sql.count; i++)
+		add_sql(texts, entry->other_sql.items[i].key,
+			entry->other_sql.items[i].value);
+	return iceberg_call(ice, OP_CREATE_VIEW, &parent, body, NULL, err);
+}
+
+static int create_schema(struct iceberg *ice, const struct path *path,
+			 const struct entry *entry, struct error *err)
+{
+	struct props properties = all_properties(entry);
+	int rc;
+
+	if (entry->location)
+		props_set(&properties, "location", entry->location);
+	rc = iceberg_create_namespace(ice, path, &properties, err);
+	props_release(&properties);
+	return rc;
+}
+
+int iceberg_create(struct backend *be, const struct path *path,
+		   const struct entry *entry, struct error *err)
+{
+	struct iceberg *ice = iceberg_of(be);
+	cJSON *schema;
+
+	if (entry->kind == KIND_SCHEMA)
+		return create_schema(ice, path, entry, err);
+	if (!kind_is_relation(entry->kind))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Iceberg REST cannot create a %s",
+				 kind_name(entry->kind));
+	if (entry->kind == KIND_VIEW && !entry->sql)
+		return error_set(err, ERR_INVALID, "a view needs its SQL");
+	if (entry->kind == KIND_TABLE && entry->format &&
+	    !str_eq(entry->format, "iceberg"))
+		return error_set(err, ERR_INVALID,
+				 "Iceberg REST cannot create a table of format "
+				 "'%s'",
+				 entry->format);
+	if (!entry->fields.count)
+		return error_set(err, ERR_INVALID,
+				 "an Iceberg %s needs at least one field",
+				 kind_name(entry->kind));
+	schema = iceberg_schema_new(&entry->fields, err);
+	if (!schema)
+		return -1;
+	if (entry->kind == KIND_VIEW)
+		return create_view(ice, path, entry, schema, err);
+	return create_table(ice, path, entry, schema, err);
+}
+
+/* Spark matches a view's columns by position, so "*" would shift them when
+ * the table loses one. The catalog is left out: each engine has its own name
+ * for it, and takes the view's. */
+static char *forward_sql(const struct path *target, const struct entry *entry)
+{
+	char *name = name_join(target, DEPTH_CATALOG);
+	struct buf sql = BUF_INIT;
+
+	for (size_t i = 0; i < entry->fields.count; i++) {
+		buf_puts(&sql, i ? ", " : "SELECT ");
+		name_quote(&sql, entry->fields.items[i].name);
+	}
+	buf_addf(&sql, "%s FROM %s", sql.length ? "" : "SELECT *", name);
+	free(name);
+	return buf_detach(&sql);
+}
+
+/* A server that derives folders from names would put the view's metadata into
+ * the folder of the moved table, whose clean-up would then delete it. */
+static char *forward_location(const struct path *path,
+			      const struct entry *entry)
+{
+	char *tail = xasprintf("/%s/%s", path->segments[path->count - 2],
+			       path_last(path));
+	bool shared = str_ends(entry->location, tail);
+
+	free(tail);
+	return shared ? xasprintf("%s.forward", entry->location) : NULL;
+}
+
+int iceberg_forward(struct backend *be, const struct path *path,
+		    const struct path *target, const struct entry *entry,
+		    struct error *err)
+{
+	const cJSON *own = json_get(entry->native, "schema");
+	cJSON *schema = own ? cJSON_Duplicate(own, true)
+			    : iceberg_schema_new(&entry->fields, err);
+	struct entry view = { .kind = KIND_VIEW };
+	char *name;
+	int rc;
+
+	if (!schema)
+		return -1;
+	cJSON_DeleteItemFromObjectCaseSensitive(schema, "identifier-field-ids");
+	cJSON_DeleteItemFromObjectCaseSensitive(schema, "schema-id");
+	json_add_int(schema, "schema-id", 0);
+	name = name_full(target);
+	props_set(&view.properties, PROP_FORWARD, name);
+	view.comment = xasprintf("Renamed to %s", name);
+	view.sql = forward_sql(target, entry);
+	view.location = forward_location(path, entry);
+	rc = create_view(iceberg_of(be), path, &view, schema, err);
+	entry_release(&view);
+	free(name);
+	return rc;
+}
+
+int iceberg_set_properties(struct backend *be, const struct path *path,
+			   const struct props *set,
+			   const struct strlist *remove, struct error *err)
+{
+	cJSON *body = cJSON_CreateObject();
+
+	cJSON_AddItemToObject(body, "updates",
+			      set ? json_from_props(set)
+				  : cJSON_CreateObject());
+	cJSON_AddItemToObject(
+		body, "removals",
+		remove ? json_from_strings(remove->items, remove->count)
+		       : cJSON_CreateArray());
+	return iceberg_call(iceberg_of(be), OP_UPDATE_NAMESPACE, path, body,
+			    NULL, err);
+}
+
+static int drop_op(enum kind kind, enum iceberg_op *op, struct error *err)
+{
+	if (kind == KIND_SCHEMA)
+		*op = OP_DROP_NAMESPACE;
+	else if (kind == KIND_TABLE)
+		*op = OP_DROP_TABLE;
+	else if (kind == KIND_VIEW)
+		*op = OP_DROP_VIEW;
+	else
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Iceberg REST cannot drop a %s",
+				 kind_name(kind));
+	return 0;
+}
+
+int iceberg_drop_terms(struct backend *be, const struct path *path,
+		       const struct entry *entry, char **effect,
+		       bool *deletes_data, struct error *err)
+{
+	enum iceberg_op op = OP_DROP_TABLE;
+
+	if (drop_op(entry->kind, &op, err) < 0 ||
+	    iceberg_offers(iceberg_of(be), op, path, err) < 0)
+		return -1;
+	*deletes_data = false;
+	if (entry->kind == KIND_SCHEMA)
+		*effect = xstrdup("The empty namespace and its properties go.");
+	else if (entry->kind == KIND_VIEW)
+		*effect = xstrdup("The view's definition goes; no data does.");
+	else if (entry->metadata_location)
+		*effect = xasprintf("The table leaves the catalog. Its files "
+				    "stay, and it can be registered again "
+				    "from %s.",
+				    entry->metadata_location);
+	else
+		*effect = xstrdup(
+			"The table leaves the catalog. Its files stay.");
+	return 0;
+}
+
+/* The reference server drops the properties of a namespace that still holds
+ * views or namespaces, and answers 200. */
+static int check_empty(struct backend *be, const struct path *path,
+		       struct error *err)
+{
+	struct listing children = { 0 };
+	int rc = iceberg_list(be, KIND_SCHEMA, path, 0, &children, err);
+
+	if (rc == 0 && children.count)
+		rc = error_set(err, ERR_NOT_EMPTY, "'%s' still holds %s '%s'",
+			       name_text(path).text,
+			       kind_name(children.entries[0].kind),
+			       children.entries[0].name);
+	listing_release(&children);
+	return rc;
+}
+
+int iceberg_drop(struct backend *be, enum kind kind, const struct path *path,
+		 struct error *err)
+{
+	struct iceberg *ice = iceberg_of(be);
+	enum iceberg_op op = OP_DROP_TABLE;
+	struct error ignored;
+
+	if (drop_op(kind, &op, err) < 0 ||
+	    (kind == KIND_SCHEMA && check_empty(be, path, err) < 0))
+		return -1;
+	if (iceberg_call(ice, op, path, NULL, NULL, err) == 0)
+		return 0;
+	if (kind == KIND_TABLE && err->code == ERR_NOT_FOUND &&
+	    iceberg_offers(ice, OP_DROP_GENERIC, path, &ignored) == 0)
+		return iceberg_call(ice, OP_DROP_GENERIC, path, NULL, NULL,
+				    err);
+	if (kind == KIND_VIEW && err->code == ERR_DENIED &&
+	    ice->server == SERVER_POLARIS && strstr(err->message, "purge"))
+		return error_prefix(
+			err, "Polaris drops a view only with the catalog "
+			     "property polaris.config.purge-view-metadata-on-"
+			     "drop=false");
+	return -1;
+}

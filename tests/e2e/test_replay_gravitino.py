@@ -19,7 +19,9 @@ class GravitinoReplay(Replay):
     def headers(self, exchange: Exchange) -> dict[str, str]:
         if "as" not in exchange:
             return {}
-        return {"Authorization": "Basic " + base64.b64encode(f"{exchange['as']}:".encode()).decode()}
+        return {
+            "Authorization": "Basic " + base64.b64encode(f"{exchange['as']}:".encode()).decode()
+        }
 
     def is_ordered(self, key: str) -> bool:
         return key in ("columns", "fields", "partitioning", "namespace")

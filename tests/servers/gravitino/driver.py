@@ -13,7 +13,6 @@ from gravitino.api.rel.expressions.transforms.transforms import Transforms
 from gravitino.api.rel.types.types import Types
 from gravitino.exceptions.base import NoSuchSchemaException
 from gravitino.namespace import Namespace
-
 from servers.driver import ROWS, Driver, Feature, Path
 
 # Properties that follow from a name or from the latest commit.
@@ -157,7 +156,9 @@ class GravitinoDriver(Driver):
             loaded = self._send("GET", f"{self.iceberg_url}/v1/{path[0]}/namespaces/{below}")
             return str(loaded["metadata"][f"{kind}-uuid"])
         # Gravitino's own API shows no ids.
-        return str(self.call_in("GET", path[:-1], kind + "s", path[-1])[kind]["audit"]["createTime"])
+        return str(
+            self.call_in("GET", path[:-1], kind + "s", path[-1])[kind]["audit"]["createTime"]
+        )
 
     def _table(self, path: Path) -> Any:
         return self._catalog(path).as_table_catalog().load_table(self._identifier(path))

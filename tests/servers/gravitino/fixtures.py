@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
-
 from servers.driver import Feature
 from servers.gravitino import entities
 from servers.gravitino.standin import Gravitino

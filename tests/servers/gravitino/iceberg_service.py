@@ -93,6 +93,9 @@ class IcebergService:
                 wanted = {**given, "name": ":".join(given["namespace"])}
                 made = entities.loaded(entities.create(catalog, "schema", wanted, user))
                 return {"namespace": given["namespace"], "properties": made["properties"]}
+            case ["GET", "namespaces", name]:
+                properties = entities.loaded(schema(name))["properties"]
+                return {"namespace": name.split("\x1f"), "properties": properties}
             case ["GET", "namespaces", name, "tables", table]:
                 return self._table(schema(name).get("table", table))
             case ["GET", "namespaces", name, "views", view]:

@@ -122,6 +122,8 @@ class Gravitino(WebServer):
         if route == ["version"]:
             built = {"compileDate": "24/06/2026 00:00:00", "gitCommit": "0" * 40}
             return {"version": {"version": self.version, **built}}
+        if route == ["authn", "me"]:
+            return {"principal": caller.name}
         if route == ["health"]:
             parts = ("httpServer", "entityStore")
             checks = [{"name": name, "status": "up", "details": {}} for name in parts]
@@ -183,7 +185,9 @@ class Gravitino(WebServer):
             allowed = not caller.checked or caller.name == self.admin
         else:
             privilege = "register_" if kind in ("function", "model") else "create_"
-            allowed = kind == "view" or caller.owns(parent) or caller.holds(parent, privilege + kind)
+            allowed = (
+                kind == "view" or caller.owns(parent) or caller.holds(parent, privilege + kind)
+            )
         caller.require(allowed, f"create{kind.title()}", given["name"])
         entity = entities.create(parent, kind, given, caller.name)
         return _shown(entity, entity.json())
@@ -216,7 +220,9 @@ class Gravitino(WebServer):
             entity.touch(caller.name)
             return {}
         if request.method == "DELETE":
-            entities.drop(entity, {key for key, on in request.query.items() if on.lower() == "true"})
+            entities.drop(
+                entity, {key for key, on in request.query.items() if on.lower() == "true"}
+            )
             return {"dropped": True}
         return self._alter(entity, request.json["updates"], caller)
 

@@ -18,7 +18,9 @@ class Refusal(Exception):
         self.status = STATUS.get(code, 409)
         self.body: dict[str, Any] = {"code": code, "type": type, "message": message}
         if stack:
-            package = "java.lang" if code in (1001, 1002, 1006) else "org.apache.gravitino.exceptions"
+            package = (
+                "java.lang" if code in (1001, 1002, 1006) else "org.apache.gravitino.exceptions"
+            )
             self.body["stack"] = [f"{package}.{type}"]
 
 

@@ -1,0 +1,261 @@
+#include "config.h"
+
+#include "backend/gravitino/decode.h"
+
+#include <inttypes.h>
+
+#include "backend/gravitino/types.h"
+#include "base/clock.h"
+
+static char *lowered(const char *text)
+{
+	return text ? str_lower(xstrdup(text)) : NULL;
+}
+
+static char *digest(const char *text)
+{
+	return xasprintf("%016" PRIx64, str_hash(text));
+}
+
+cJSON *gravitino_definition(const cJSON *json)
+{
+	cJSON *definition = cJSON_Duplicate(json, true);
+
+	cJSON_DeleteItemFromObjectCaseSensitive(definition, "name");
+	cJSON_DeleteItemFromObjectCaseSensitive(definition, "audit");
+	return definition;
+}
+
+static bool is_secret(const struct prop *prop)
+{
+	static const char *const endings[] = {
+		"password",    "secret",     "token",	    "credential",
+		"-access-key", "secret-key", "account-key", ".secret.key",
+	};
+	char *key = lowered(prop->key);
+	bool secret = strstr(prop->value, "password=") != NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		secret = secret || str_ends(key, endings[i]);
+	free(key);
+	return secret;
+}
+
+/* Catalogs, schemas and filesets hold the keys to their storage, and the server
+ * hides only those that its provider declares. */
+static void secrets_mask(struct props *props)
+{
+	for (size_t i = 0; i < props->count; i++)
+		if (is_secret(&props->items[i]))
+			str_set(&props->items[i].value, "***");
+}
+
+static void catalog_decode(const cJSON *json, struct entry *entry)
+{
+	const char *name = json_str(json, "provider");
+	const char *key = provider_find(name)->location_key;
+
+	entry->type = lowered(json_str(json, "type"));
+	entry->format = lowered(name);
+	if (key)
+		str_set(&entry->location, props_get(&entry->properties, key));
+}
+
+static void partition_mark(struct fields *fields, const cJSON *reference)
+{
+	const char *name =
+		cJSON_GetStringValue(cJSON_GetArrayItem(reference, 0));
+
+	for (size_t i = 0; i < fields->count; i++)
+		if (str_eq(fields->items[i].name, name))
+			fields->items[i].partition = true;
+}
+
+static const char *table_type(const struct provider *provider,
+			      const struct props *props)
+{
+	const char *hive = props_get(props, "table-type");
+
+	if (provider->id == PROVIDER_GENERIC)
+		return str_case_eq(props_get(props, "external"), "true")
+			       ? "external"
+			       : "managed";
+	if (str_case_eq(hive, "EXTERNAL_TABLE"))
+		return "external";
+	return str_case_eq(hive, "MANAGED_TABLE") ? "managed" : NULL;
+}
+
+static void table_decode(const struct provider *provider, const cJSON *json,
+			 struct entry *entry)
+{
+	static const char *const format_keys[] = { "table_type", "table-format",
+						   "format" };
+	const char *format = provider->format;
+	const cJSON *transform;
+	const cJSON *reference;
+
+	for (size_t i = 0; !format && i < ARRAY_SIZE(format_keys); i++)
+		format = props_get(&entry->properties, format_keys[i]);
+	entry->format = lowered(format);
+	entry->type = xstrdup(table_type(provider, &entry->properties));
+	gravitino_fields_read(json_get(json, "columns"), "type",
+			      &entry->fields);
+	cJSON_ArrayForEach(transform, json_get(json, "partitioning")) {
+		partition_mark(&entry->fields,
+			       json_get(transform, "fieldName"));
+		cJSON_ArrayForEach(reference, json_get(transform, "fieldNames"))
+			partition_mark(&entry->fields, reference);
+	}
+}
+
+static void sql_add(struct entry *entry, const char *dialect, const char *sql)
+{
+	char *name = lowered(dialect);
+
+	if (sql && !entry->sql) {
+		entry->sql = xstrdup(sql);
+		entry->dialect = xstrdup(name);
+	} else if (sql && name) {
+		props_set(&entry->other_sql, name, sql);
+	}
+	free(name);
+}
+
+static void levels_split(const struct catalog_facts *facts, const char *name,
+			 struct path *out)
+{
+	const char *separator = facts->server.separator;
+	const char *end;
+
+	while (facts->nests && (end = strstr(name, separator))) {
+		char *level = xstrndup(name, (size_t)(end - name));
+
+		path_push(out, level);
+		free(level);
+		name = end + strlen(separator);
+	}
+	path_push(out, name);
+}
+
+static void view_decode(const struct catalog_facts *facts, const cJSON *json,
+			struct entry *entry)
+{
+	const char *schema = json_str(json, "defaultSchema");
+	const cJSON *text;
+
+	gravitino_fields_read(json_get(json, "columns"), "type",
+			      &entry->fields);
+	cJSON_ArrayForEach(text, json_get(json, "representations"))
+		sql_add(entry, json_str(text, "dialect"),
+			json_str(text, "sql"));
+	entry->default_catalog = xstrdup(json_str(json, "defaultCatalog"));
+	if (!str_empty(schema))
+		levels_split(facts, schema, &entry->default_schema);
+}
+
+/* One of several named locations is the entry's; the others show as
+ * properties. */
+static void locations_decode(const cJSON *locations, const char *main,
+			     const char *prefix, struct entry *entry)
+{
+	const cJSON *location;
+
+	str_set(&entry->location, json_str(locations, main ? main : "unknown"));
+	cJSON_ArrayForEach(location, locations) {
+		const char *uri = cJSON_GetStringValue(location);
+		char *key;
+
+		if (!entry->location)
+			entry->location = xstrdup(uri);
+		if (!location->string || str_eq(uri, entry->location))
+			continue;
+		key = xasprintf("%s%s", prefix, location->string);
+		props_set(&entry->properties, key, uri);
+		free(key);
+	}
+}
+
+static void fileset_decode(const cJSON *json, struct entry *entry)
+{
+	entry->type = lowered(json_str(json, "type"));
+	locations_decode(json_get(json, "storageLocations"),
+			 props_get(&entry->properties, "default-location-name"),
+			 "location-", entry);
+	if (!entry->location)
+		entry->location = xstrdup(json_str(json, "storageLocation"));
+}
+
+static void version_decode(const cJSON *json, struct entry *entry)
+{
+	json_to_strlist(json_get(json, "aliases"), &entry->aliases);
+	strlist_sort(&entry->aliases);
+	locations_decode(json_get(json, "uris"), NULL, "uri-", entry);
+	if (!entry->location)
+		entry->location = xstrdup(json_str(json, "uri"));
+}
+
+/* Shows the first of its overloads. */
+static void function_decode(const cJSON *json, struct entry *entry)
+{
+	const cJSON *first =
+		cJSON_GetArrayItem(json_get(json, "definitions"), 0);
+	const cJSON *body;
+
+	entry->type = lowered(json_str(json, "functionType"));
+	gravitino_fields_read(json_get(first, "parameters"), "dataType",
+			      &entry->fields);
+	cJSON_ArrayForEach(body, json_get(first, "impls"))
+		sql_add(entry, json_str(body, "runtime"),
+			json_str(body, "sql"));
+	if (json_get(first, "returnType")) {
+		char *type = gravitino_type_text(json_get(first, "returnType"));
+
+		props_set(&entry->properties, GRAVITINO_RETURNS, type);
+		free(type);
+	}
+}
+
+static void audit_decode(const cJSON *json, struct entry *entry)
+{
+	const cJSON *audit = json_get(json, "audit");
+	const char *created = json_str(audit, "createTime");
+	cJSON *definition = gravitino_definition(json);
+	char *text = json_print(definition);
+
+	entry->created = clock_parse_iso(created);
+	entry->updated = clock_parse_iso(json_str(audit, "lastModifiedTime"));
+	entry->revision = digest(text);
+	/* The API shows no ids, but the instant of creation serves as one. A
+	 * view loses it when it moves, and a function moves by copy. */
+	if (created && entry->kind != KIND_VIEW && entry->kind != KIND_FUNCTION)
+		entry->id = digest(created);
+	free(text);
+	cJSON_Delete(definition);
+}
+
+void gravitino_decode(const struct catalog_facts *facts, const cJSON *json,
+		      struct entry *entry)
+{
+	const char *comment = json_str(json, "comment");
+
+	entry->comment = str_empty(comment) ? NULL : xstrdup(comment);
+	json_to_props(json_get(json, "properties"), &entry->properties);
+	if (kind_is_namespace(entry->kind) || entry->kind == KIND_VOLUME)
+		secrets_mask(&entry->properties);
+	entry->location = xstrdup(props_get(&entry->properties, "location"));
+	audit_decode(json, entry);
+	if (entry->kind == KIND_CATALOG)
+		catalog_decode(json, entry);
+	else if (entry->kind == KIND_TABLE)
+		table_decode(facts->provider, json, entry);
+	else if (entry->kind == KIND_VIEW)
+		view_decode(facts, json, entry);
+	else if (entry->kind == KIND_VOLUME)
+		fileset_decode(json, entry);
+	else if (entry->kind == KIND_VERSION)
+		version_decode(json, entry);
+	else if (entry->kind == KIND_FUNCTION)
+		function_decode(json, entry);
+	entry->native = cJSON_Duplicate(json, true);
+	entry->detailed = true;
+}

@@ -1,0 +1,17 @@
+#ifndef LAKEWALK_BACKEND_GRAVITINO_DECODE_H
+#define LAKEWALK_BACKEND_GRAVITINO_DECODE_H
+
+#include "backend/gravitino/client.h"
+
+/* A function's result type is shown as this property. */
+#define GRAVITINO_RETURNS "returns"
+
+/* Fills an entry, whose kind and name are set, from the server's description.
+ * entry->native becomes a copy of that. */
+void gravitino_decode(const struct catalog_facts *facts, const cJSON *json,
+		      struct entry *entry);
+/* A copy of a description without its name and audit: what a faithful copy of
+ * the object shares. */
+cJSON *gravitino_definition(const cJSON *json);
+
+#endif

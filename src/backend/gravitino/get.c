@@ -1,0 +1,114 @@
+/* Reading one namespace or object. */
+
+#include "config.h"
+
+#include "backend/gravitino/ops.h"
+
+#include "backend/gravitino/decode.h"
+#include "backend/gravitino/governance.h"
+#include "backend/gravitino/service.h"
+#include "lake/name.h"
+
+/* With authorization on, what is missing is forbidden to all who could not
+ * see it if it were there, and a missing MetaLake to everyone. Taken at its
+ * word, no new name would ever be free. */
+static int denial_settle(struct gravitino *g, enum kind kind,
+			 const struct path *path, struct error *err)
+{
+	struct path parent = path_parent(path);
+	struct listing siblings = { 0 };
+	struct error ignored = { 0 };
+
+	if (gravitino_list_kind(g, kind, &parent, &siblings, &ignored) == 0 &&
+	    !listing_find(&siblings, kind, path_last(path))) {
+		error_format_prefix(
+			err, "'%s' does not exist, or is hidden from you",
+			name_text(path).text);
+		err->code = ERR_NOT_FOUND;
+	}
+	listing_release(&siblings);
+	return -1;
+}
+
+int gravitino_load(struct gravitino *g, enum kind kind, const struct path *path,
+		   struct entry *out, struct error *err)
+{
+	struct catalog_facts facts;
+	const cJSON *json;
+	const char *name;
+	cJSON *reply;
+
+	if (gravitino_facts(g, path, &facts, err) < 0)
+		return -1;
+	if (gravitino_call(g, "GET", kind, path, "", NULL, &reply, err) < 0) {
+		if (err->code == ERR_UNSUPPORTED && kind == KIND_VIEW)
+			err->code = ERR_NOT_FOUND;
+		return err->status == 403 ? denial_settle(g, kind, path, err)
+					  : -1;
+	}
+	json = json_get(reply, gravitino_noun(kind));
+	name = json_str(json, "name");
+	if (!name) {
+		cJSON_Delete(reply);
+		return error_set(err, ERR_SERVER,
+				 "the server's reply does not describe '%s'",
+				 name_text(path).text);
+	}
+	out->kind = kind;
+	/* The server's spelling, where it folds case. */
+	out->name = xstrdup(
+		str_case_eq(name, path_last(path)) ? name : path_last(path));
+	gravitino_decode(&facts, json, out);
+	if (kind == KIND_CATALOG && out->type)
+		gravitino_learn(g, path, json);
+	cJSON_Delete(reply);
+	return 0;
+}
+
+/* Only the Iceberg REST service knows it, and browsing must not depend on
+ * that being up. */
+static void metadata_location_add(struct gravitino *g, const struct path *path,
+				  struct entry *entry)
+{
+	const struct provider *provider = gravitino_known_provider(g, path);
+	struct error ignored = { 0 };
+
+	if (entry->kind == KIND_TABLE && g->service && provider &&
+	    provider->id == PROVIDER_ICEBERG && !entry->metadata_location)
+		entry->metadata_location = gravitino_service_metadata_file(
+			g, path, entry, &ignored);
+}
+
+int gravitino_get(struct backend *be, enum kind kind, const struct path *path,
+		  struct entry *out, struct error *err)
+{
+	struct gravitino *g = gravitino_of(be);
+
+	if (gravitino_load(g, kind, path, out, err) < 0)
+		return -1;
+	/* A table that Gravitino did not create may be a registration, which
+	 * its metadata file shows to be current or stale. */
+	if (!out->created)
+		metadata_location_add(g, path, out);
+	return 0;
+}
+
+int gravitino_annotate(struct backend *be, const struct path *path,
+		       struct entry *entry, struct error *err)
+{
+	struct gravitino *g = gravitino_of(be);
+	struct gravitino_owner owner = { 0 };
+	int checked;
+
+	if (!kind_is_namespace(entry->kind) && !kind_is_object(entry->kind))
+		return 0;
+	metadata_location_add(g, path, entry);
+	if (gravitino_tags_read(g, entry->kind, path, &entry->tags, err) < 0)
+		return -1;
+	checked = gravitino_owner_read(g, entry->kind, path, &owner, err);
+	if (checked <= 0)
+		return checked;
+	free(entry->owner);
+	entry->owner = owner.name;
+	return gravitino_grants_read(g, entry->kind, path, &entry->grants, err);
+}

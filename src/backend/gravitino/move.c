@@ -1,0 +1,236 @@
+/* Renames, and the copies that stand in where Gravitino has none. */
+
+#include "config.h"
+
+#include "backend/gravitino/ops.h"
+
+#include "backend/gravitino/decode.h"
+#include "backend/gravitino/governance.h"
+#include "backend/gravitino/service.h"
+
+/* With authorization on, a table that moves and keeps its name answers 400
+ * after it has moved. The engine reads the outcome in any case. */
+int gravitino_move(struct backend *be, enum kind kind, const struct path *from,
+		   const struct path *to, struct error *err)
+{
+	struct gravitino *g = gravitino_of(be);
+	struct path old_parent = path_parent(from);
+	struct path new_parent = path_parent(to);
+	bool moves = !path_eq(&old_parent, &new_parent);
+	struct catalog_facts facts;
+	cJSON *updates;
+	cJSON *update;
+
+	if (moves && kind == KIND_VIEW)
+		return gravitino_service_move_view(g, from, to, err);
+	if (moves && kind != KIND_TABLE)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Gravitino cannot move a %s to another schema",
+				 kind_name(kind));
+	if (gravitino_facts(g, from, &facts, err) < 0)
+		return -1;
+	updates = cJSON_CreateArray();
+	update = json_append_object(updates);
+	json_add_str(update, "@type", "rename");
+	json_add_str(update, "newName", path_last(to));
+	if (moves) {
+		char *schema = gravitino_schema_name(&facts, &new_parent);
+
+		json_add_str(update, "newSchemaName", schema);
+		free(schema);
+	}
+	return gravitino_update(g, kind, from, updates, err);
+}
+
+/* Whether a schema's location is just what the catalog makes of its name. The
+ * copy should then get its own, or new tables would land in the old folder. */
+static bool location_is_derived(const struct path *schema, const char *location,
+				const char *warehouse)
+{
+	struct buf levels = BUF_INIT;
+	char *hive = xasprintf("/%s.db", path_last(schema));
+	bool derived = str_ends(location, hive);
+
+	if (!derived && location && warehouse) {
+		buf_puts(&levels, warehouse);
+		while (str_ends(levels.data, "/"))
+			buf_truncate(&levels, levels.length - 1);
+		for (size_t i = DEPTH_CATALOG; i < schema->count; i++)
+			buf_addf(&levels, "/%s", schema->segments[i]);
+		derived = str_eq(location, levels.data);
+	}
+	buf_release(&levels);
+	free(hive);
+	return derived;
+}
+
+/* From the server's own description, in which no secret is masked. */
+static int schema_properties(struct gravitino *g, const struct path *path,
+			     const struct entry *schema, struct props *out,
+			     struct error *err)
+{
+	struct path above = path_head(path, DEPTH_CATALOG);
+	struct entry catalog = { 0 };
+
+	json_to_props(json_get(schema->native, "properties"), out);
+	if (!schema->location)
+		return 0;
+	if (gravitino_load(g, KIND_CATALOG, &above, &catalog, err) < 0)
+		return -1;
+	if (location_is_derived(path, schema->location,
+				props_get(&catalog.properties, "warehouse")))
+		props_set(out, "location", NULL);
+	entry_release(&catalog);
+	return 0;
+}
+
+static int schema_update(struct gravitino *g, const struct path *path,
+			 const struct entry *copy, const struct props *wanted,
+			 struct error *err)
+{
+	const cJSON *present = json_get(copy->native, "properties");
+	struct props changed = { 0 };
+	int rc;
+
+	for (size_t i = 0; i < wanted->count; i++) {
+		const struct prop *prop = &wanted->items[i];
+
+		if (!str_eq(json_str(present, prop->key), prop->value))
+			props_set(&changed, prop->key, prop->value);
+	}
+	rc = gravitino_set_properties(&g->be, path, &changed, NULL, err);
+	props_release(&changed);
+	return rc;
+}
+
+/* earlier is the copy that is there already, or NULL. */
+static int schema_copy(struct gravitino *g, const struct path *from,
+		       const struct path *to, const struct entry *original,
+		       const struct entry *earlier, struct error *err)
+{
+	struct props props = { 0 };
+	struct props tags = { 0 };
+	int rc = -1;
+
+	if (schema_properties(g, from, original, &props, err) < 0 ||
+	    gravitino_tags_read(g, KIND_SCHEMA, from, &tags, err) < 0)
+		goto out;
+	if (earlier) {
+		rc = schema_update(g, to, earlier, &props, err);
+	} else {
+		cJSON *body = cJSON_CreateObject();
+
+		json_add_str(body, "comment", original->comment);
+		cJSON_AddItemToObject(body, "properties",
+				      json_from_props(&props));
+		rc = gravitino_post(g, KIND_SCHEMA, to, body, err);
+	}
+	if (rc == 0)
+		rc = gravitino_tags_add(g, KIND_SCHEMA, to, &tags, err);
+out:
+	props_release(&tags);
+	props_release(&props);
+	return rc;
+}
+
+static bool definitions_equal(const struct entry *a, const struct entry *b)
+{
+	cJSON *first = gravitino_definition(a->native);
+	cJSON *second = gravitino_definition(b->native);
+	bool equal = cJSON_Compare(first, second, true);
+
+	cJSON_Delete(first);
+	cJSON_Delete(second);
+	return equal;
+}
+
+static int function_copy(struct gravitino *g, const struct path *to,
+			 const struct entry *original,
+			 const struct entry *earlier, struct error *err)
+{
+	if (earlier && definitions_equal(original, earlier))
+		return 0;
+	if (earlier && gravitino_forget(&g->be, KIND_FUNCTION, to, err) < 0)
+		return -1;
+	return gravitino_post(g, KIND_FUNCTION, to,
+			      gravitino_definition(original->native), err);
+}
+
+/* Returns 1 if copy should be given to *owner, whose name the caller frees in
+ * any case. Someone with no say over the original keeps the copy: giving it
+ * away would put it, and all that moves into it, out of their reach. */
+static int owner_differs(struct gravitino *g, enum kind kind,
+			 const struct path *original, const struct path *copy,
+			 struct gravitino_owner *owner, struct error *err)
+{
+	struct gravitino_owner present;
+	enum standing standing;
+	bool equal;
+	int rc = gravitino_owner_read(g, kind, original, owner, err);
+
+	if (rc <= 0 || !owner->name)
+		return rc < 0 ? -1 : 0;
+	if (gravitino_owner_read(g, kind, copy, &present, err) < 0)
+		return -1;
+	equal = str_eq(present.name, owner->name) &&
+		present.group == owner->group;
+	free(present.name);
+	if (equal)
+		return 0;
+	if (gravitino_standing(g, kind, original, &standing, err) < 0)
+		return -1;
+	return standing != STANDING_NONE;
+}
+
+int gravitino_copy(struct backend *be, enum kind kind, const struct path *from,
+		   const struct path *to, bool again, struct error *err)
+{
+	struct gravitino *g = gravitino_of(be);
+	struct gravitino_owner owner = { 0 };
+	struct entry original = { 0 };
+	struct entry copy = { 0 };
+	const struct entry *earlier = NULL;
+	int rc = -1;
+
+	if (kind != KIND_SCHEMA && kind != KIND_FUNCTION)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Gravitino cannot copy a %s", kind_name(kind));
+	if (gravitino_load(g, kind, from, &original, err) < 0)
+		goto out;
+	if (again && gravitino_load(g, kind, to, &copy, err) == 0)
+		earlier = &copy;
+	else if (again && err->code != ERR_NOT_FOUND)
+		goto out;
+	rc = kind == KIND_SCHEMA
+		     ? schema_copy(g, from, to, &original, earlier, err)
+		     : function_copy(g, to, &original, earlier, err);
+	if (rc == 0)
+		rc = owner_differs(g, kind, from, to, &owner, err);
+	if (rc > 0)
+		rc = gravitino_owner_set(g, kind, to, &owner, err);
+out:
+	free(owner.name);
+	entry_release(&copy);
+	entry_release(&original);
+	return rc;
+}
+
+int gravitino_same(struct backend *be, enum kind kind,
+		   const struct path *original, const struct path *copy,
+		   bool *same, struct error *err)
+{
+	struct gravitino *g = gravitino_of(be);
+	struct gravitino_owner owner = { 0 };
+	struct entry first = { 0 };
+	struct entry second = { 0 };
+	int rc = -1;
+
+	if (gravitino_load(g, kind, original, &first, err) == 0 &&
+	    gravitino_load(g, kind, copy, &second, err) == 0)
+		rc = owner_differs(g, kind, original, copy, &owner, err);
+	*same = rc == 0 && definitions_equal(&first, &second);
+	free(owner.name);
+	entry_release(&second);
+	entry_release(&first);
+	return rc < 0 ? -1 : 0;
+}

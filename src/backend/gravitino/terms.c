@@ -1,0 +1,223 @@
+/* What can be renamed or moved, and at what cost. Several providers answer 200
+ * to a move that they ignore, so only what is known to work is let through. */
+
+#include "config.h"
+
+#include "backend/gravitino/ops.h"
+
+#include "backend/gravitino/governance.h"
+#include "backend/gravitino/service.h"
+#include "lake/name.h"
+
+static int refuse(enum kind kind, const struct path *path, const char *why,
+		  struct error *err)
+{
+	return error_set(err, ERR_REFUSED, "%s '%s' cannot move: %s",
+			 kind_name(kind), name_text(path).text, why);
+}
+
+static int catalog_check(const struct entry *catalog, struct error *err)
+{
+	if (!str_case_eq(props_get(&catalog->properties, "catalog-backend"),
+			 "memory"))
+		return 0;
+	return error_set(err, ERR_REFUSED,
+			 "catalog '%s' keeps its tables in memory, and would "
+			 "be empty after the rename",
+			 catalog->name);
+}
+
+static int container_terms(struct gravitino *g, const struct entry *entry,
+			   const struct path *path, struct move_terms *out,
+			   struct error *err)
+{
+	struct listing catalogs = { 0 };
+	int rc;
+
+	if (str_eq(props_get(&entry->properties, "in-use"), "false"))
+		return error_set(err, ERR_REFUSED,
+				 "%s '%s' is disabled, and cannot be renamed",
+				 kind_name(entry->kind), entry->name);
+	if (entry->kind == KIND_CATALOG) {
+		strlist_add(&out->notes,
+			    "Engines' settings, /fileset paths and the default "
+			    "catalog of views keep the old name.");
+		return catalog_check(entry, err);
+	}
+	strlist_add(&out->notes,
+		    "Engines and the Iceberg REST service name the "
+		    "MetaLake in their settings.");
+	rc = gravitino_list_kind(g, KIND_CATALOG, path, &catalogs, err);
+	for (size_t i = 0; rc == 0 && i < catalogs.count; i++)
+		rc = catalog_check(&catalogs.entries[i], err);
+	listing_release(&catalogs);
+	return rc;
+}
+
+static int grants_note(struct gravitino *g, enum kind kind,
+		       const struct path *path, struct move_terms *out,
+		       struct error *err)
+{
+	struct props grants = { 0 };
+	int rc = gravitino_grants_read(g, kind, path, &grants, err);
+
+	for (size_t i = 0; i < grants.count; i++)
+		strlist_addf(&out->notes,
+			     "Not carried: the grants of role %s on %s (%s).",
+			     grants.items[i].key, name_text(path).text,
+			     grants.items[i].value);
+	props_release(&grants);
+	return rc;
+}
+
+static void keep_emptied(struct move_terms *out, const char *why)
+{
+	out->keep_emptied = true;
+	strlist_addf(&out->notes, "The emptied schema stays: %s.", why);
+}
+
+static int schema_terms(struct gravitino *g, const struct catalog_facts *facts,
+			const struct path *path, struct move_terms *out,
+			struct error *err)
+{
+	enum provider_id id = facts->provider->id;
+	enum standing standing;
+
+	if (id == PROVIDER_KAFKA || id == PROVIDER_HUDI)
+		return refuse(KIND_SCHEMA, path,
+			      "Gravitino creates no schemas in this catalog",
+			      err);
+	if (gravitino_standing(g, KIND_SCHEMA, path, &standing, err) < 0)
+		return -1;
+	out->method = MOVE_REBUILD;
+	strlist_add(&out->notes,
+		    "Not carried: the schema's policies and creation time.");
+	if (id == PROVIDER_HIVE) {
+		keep_emptied(out, "Hive 3 would delete its folder, where moved "
+				  "tables may keep their files");
+		strlist_add(
+			&out->notes,
+			"Hive catalogs hide Iceberg, Paimon and Hudi tables "
+			"unless list-all-tables is set.");
+	}
+	if (standing == STANDING_UNCHECKED)
+		return 0;
+	if (standing == STANDING_NONE)
+		keep_emptied(out, "it is not yours, so it keeps its owner and "
+				  "what is hidden from you, and you will own "
+				  "the new one");
+	else if (standing != STANDING_METALAKE)
+		keep_emptied(out, "it may have tags that only the MetaLake's "
+				  "owner can see and carry");
+	return grants_note(g, KIND_SCHEMA, path, out, err);
+}
+
+static int table_terms(const struct catalog_facts *facts,
+		       const struct entry *table, const struct path *path,
+		       bool moves, struct move_terms *out, struct error *err)
+{
+	const struct provider *provider = facts->provider;
+
+	if (provider->id == PROVIDER_HUDI || provider->id == PROVIDER_GENERIC)
+		return refuse(KIND_TABLE, path,
+			      "Gravitino does not rename Delta, Lance or Hudi "
+			      "tables",
+			      err);
+	if (provider->id == PROVIDER_GLUE && !str_eq(table->format, "iceberg"))
+		return refuse(KIND_TABLE, path,
+			      "on Glue, Gravitino renames only Iceberg tables",
+			      err);
+	if (moves && !provider->moves_since)
+		return refuse(KIND_TABLE, path,
+			      "its catalog's provider cannot move tables to "
+			      "another schema",
+			      err);
+	if (moves && facts->server.version < provider->moves_since)
+		return refuse(KIND_TABLE, path,
+			      "this version of Gravitino cannot move it to "
+			      "another schema, and 1.3 can",
+			      err);
+	if (provider->id == PROVIDER_HIVE && !str_eq(table->type, "external"))
+		strlist_add(&out->notes, "The Hive metastore moves a managed "
+					 "table's folder along with its name.");
+	return 0;
+}
+
+static int view_terms(struct gravitino *g, const struct catalog_facts *facts,
+		      const struct entry *view, const struct path *path,
+		      struct move_terms *out, struct error *err)
+{
+	if (facts->provider->id != PROVIDER_ICEBERG)
+		return refuse(KIND_VIEW, path,
+			      "only Iceberg views can go to another schema",
+			      err);
+	if (gravitino_service_check_view(g, path, view, err) < 0)
+		return error_prefix(err, "view '%s' cannot move",
+				    name_text(path).text);
+	strlist_add(&out->notes,
+		    "Not carried: who created each view, and when.");
+	return 0;
+}
+
+static int function_terms(struct gravitino *g, const struct path *path,
+			  struct move_terms *out, struct error *err)
+{
+	enum standing standing;
+
+	if (gravitino_standing(g, KIND_FUNCTION, path, &standing, err) < 0)
+		return -1;
+	if (standing == STANDING_NONE)
+		return refuse(KIND_FUNCTION, path,
+			      "it has to be registered anew, and only its "
+			      "owner can remove the old one",
+			      err);
+	out->method = MOVE_COPY;
+	strlist_add(&out->notes, "Functions are registered anew, and get a new "
+				 "creation time.");
+	return standing == STANDING_UNCHECKED
+		       ? 0
+		       : grants_note(g, KIND_FUNCTION, path, out, err);
+}
+
+int gravitino_move_terms(struct backend *be, const struct entry *entry,
+			 const struct path *from, const struct path *to,
+			 struct move_terms *out, struct error *err)
+{
+	struct gravitino *g = gravitino_of(be);
+	struct path old_parent = path_parent(from);
+	struct path new_parent = path_parent(to);
+	bool moves = !path_eq(&old_parent, &new_parent);
+	struct catalog_facts facts;
+
+	if (gravitino_facts(g, from, &facts, err) < 0)
+		return -1;
+	switch (entry->kind) {
+	case KIND_METALAKE:
+	case KIND_CATALOG:
+		return container_terms(g, entry, from, out, err);
+	case KIND_SCHEMA:
+		return schema_terms(g, &facts, from, out, err);
+	case KIND_TABLE:
+		return table_terms(&facts, entry, from, moves, out, err);
+	case KIND_VIEW:
+		return moves ? view_terms(g, &facts, entry, from, out, err) : 0;
+	case KIND_FUNCTION:
+		return function_terms(g, from, out, err);
+	case KIND_VOLUME:
+	case KIND_MODEL:
+		if (moves)
+			return refuse(entry->kind, from,
+				      "Gravitino renames it only within its "
+				      "schema",
+				      err);
+		if (str_eq(entry->type, "managed"))
+			strlist_add(&out->notes,
+				    "A new volume under the old name would get "
+				    "the same folder, and dropping it would "
+				    "delete these files.");
+		return 0;
+	default:
+		return refuse(entry->kind, from, "Gravitino cannot rename it",
+			      err);
+	}
+}

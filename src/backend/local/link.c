@@ -1,0 +1,106 @@
+/* Entries that stand for something else: forwarding views, and the published
+ * tables of other catalogs. */
+
+#include "config.h"
+
+#include "backend/local/local.h"
+
+#include "base/clock.h"
+#include "lake/name.h"
+
+int local_forward(struct backend *be, const struct path *path,
+		  const struct path *target, const struct entry *entry,
+		  struct error *err)
+{
+	char *name = name_full(target);
+	struct entry view = {
+		.kind = KIND_VIEW,
+		.name = xstrdup(path_last(path)),
+		.owner = xstrdup(entry->owner),
+		.comment = xasprintf("Renamed to %s", name),
+		.sql = xasprintf("SELECT * FROM %s", name),
+		.dialect = xstrdup("spark"),
+	};
+	int rc;
+
+	for (size_t i = 0; i < entry->fields.count; i++)
+		fields_add_copy(&view.fields, &entry->fields.items[i]);
+	props_set(&view.properties, PROP_FORWARD, name);
+	rc = local_create(be, path, &view, err);
+	entry_release(&view);
+	free(name);
+	return rc;
+}
+
+int local_publish_terms(struct backend *be, const struct path *catalog,
+			struct publish_terms *out, struct error *err)
+{
+	struct txn *txn = txn_read(local_store(be), err);
+	struct node node;
+	int rc;
+
+	if (!txn)
+		return -1;
+	rc = node_find(txn, KIND_CATALOG, catalog, &node, err);
+	if (rc == 0 && !(node.catalog->kinds & KIND_BIT(KIND_TABLE)))
+		rc = error_set(err, ERR_INVALID,
+			       "'%s' is a %s catalog: it holds %s, not tables",
+			       name_text(catalog).text, node.catalog->name,
+			       node.catalog->holds);
+	*out = (struct publish_terms){ .iceberg = true, .delta = true };
+	return txn_end(txn, rc, err);
+}
+
+static int refresh_table(struct txn *txn, const struct path *path,
+			 const struct entry *source, struct error *err)
+{
+	struct entry old = { 0 }, table;
+	struct node node;
+	int rc = node_find(txn, KIND_TABLE, path, &node, err);
+
+	if (rc == 0)
+		rc = node_read(txn, &node, path, &old, err);
+	if (rc == 0 && !str_eq(old.type, "external"))
+		rc = error_set(err, ERR_REFUSED,
+			       "'%s' is not a published table",
+			       name_text(path).text);
+	if (rc == 0) {
+		table = *source;
+		table.owner = old.owner;
+		table.tags = old.tags;
+		table.grants = old.grants;
+		table.created = old.created;
+		table.updated = clock_now();
+		rc = node_update(txn, &node, path, &table, err);
+	}
+	entry_release(&old);
+	return rc;
+}
+
+int local_publish(struct backend *be, const struct path *path,
+		  const struct entry *source, bool refresh, struct error *err)
+{
+	/* Borrows all from source. */
+	const struct entry table = {
+		.kind = KIND_TABLE,
+		.name = (char *)path_last(path),
+		.type = "external",
+		.format = source->format,
+		.comment = source->comment,
+		.location = source->location,
+		.metadata_location = source->metadata_location,
+		.properties = source->properties,
+		.fields = source->fields,
+	};
+	struct txn *txn;
+
+	if (!str_eq(table.format, "iceberg") && !str_eq(table.format, "delta"))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "only Iceberg and Delta tables can be "
+				 "published");
+	if (!refresh)
+		return local_create(be, path, &table, err);
+	txn = txn_write(local_store(be), err);
+	return txn ? txn_end(txn, refresh_table(txn, path, &table, err), err)
+		   : -1;
+}

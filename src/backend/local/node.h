@@ -1,0 +1,46 @@
+#ifndef LAKEWALK_BACKEND_LOCAL_NODE_H
+#define LAKEWALK_BACKEND_LOCAL_NODE_H
+
+/* The rows of the embedded lake. Nothing here checks what is allowed. */
+
+#include "backend/local/store.h"
+#include "lake/listing.h"
+
+/* Returns 1 and fills out, 0 if parent has no such child, or -1. A zeroed
+ * node is the root. */
+int node_child(struct txn *txn, const struct node *parent, const char *name,
+	       struct node *out, struct error *err);
+/* Follows path as far as it exists, and returns that many segments or -1. */
+int node_descend(struct txn *txn, const struct path *path, struct node *out,
+		 struct error *err);
+/* Fails with ERR_NOT_FOUND unless path is of that kind. KIND_NONE takes any,
+ * and tables and views stand for each other. */
+int node_find(struct txn *txn, enum kind kind, const struct path *path,
+	      struct node *out, struct error *err);
+
+/* Reads all of the node at path. Release out in either case. */
+int node_read(struct txn *txn, const struct node *node, const struct path *path,
+	      struct entry *out, struct error *err);
+/* Adds the children of the node at path; flags are enum list_flags. */
+int node_list(struct txn *txn, const struct node *node, const struct path *path,
+	      unsigned flags, struct listing *out, struct error *err);
+
+/* Fails with ERR_EXISTS if the name is taken. */
+int node_insert(struct txn *txn, const struct node *parent,
+		const struct path *path, const struct entry *entry,
+		bool placeholder, struct node *out, struct error *err);
+/* Replaces all but the name, the kind and the id. */
+int node_update(struct txn *txn, const struct node *node,
+		const struct path *path, const struct entry *entry,
+		struct error *err);
+int node_move(struct txn *txn, const struct node *node, const char *name,
+	      const struct node *new_parent, const char *new_name,
+	      struct error *err);
+/* Removes a node and all below it. */
+int node_remove(struct txn *txn, const struct node *node, const char *name,
+		struct error *err);
+/* Sets the KIND_BITs of all that lies below a node. */
+int node_kinds_below(struct txn *txn, const struct node *node, unsigned *kinds,
+		     struct error *err);
+
+#endif

@@ -1,0 +1,190 @@
+#include "config.h"
+
+#include "base/utf8.h"
+#include "cli/cli.h"
+#include "lake/survey.h"
+
+#define COMMENT_BYTES 60
+
+struct ls {
+	const struct cli *cli;
+	/* KIND_NONE for all. */
+	enum kind only;
+	bool recursive;
+	bool for_people;
+	struct cli_table table;
+	size_t shown;
+};
+
+/* What is worth a glance beside the name; the caller frees it. */
+static char *summarize(const struct entry *entry)
+{
+	struct buf text = BUF_INIT;
+
+	if (entry->kind == KIND_FILE)
+		buf_addf(&text, "%s B", str_number((uint64_t)entry->size).text);
+	else if (props_get(&entry->properties, PROP_FORWARD))
+		buf_addf(&text, "forwards to %s",
+			 props_get(&entry->properties, PROP_FORWARD));
+	else if (entry->kind != KIND_CATALOG && entry->format)
+		buf_puts(&text, entry->format);
+	else if (entry->type)
+		buf_puts(&text, entry->type);
+	for (size_t i = 0; i < entry->aliases.count; i++)
+		buf_addf(&text, "%s@%s", text.length ? " " : "",
+			 entry->aliases.items[i]);
+	return buf_detach(&text);
+}
+
+static void add_row(struct ls *ls, const char *name, const struct entry *entry)
+{
+	const char *whole = entry->comment ? entry->comment : "";
+	size_t length = utf8_cut(whole, COMMENT_BYTES);
+	char *summary = summarize(entry);
+	char *comment;
+
+	if (strcspn(whole, "\r\n") < length)
+		length = strcspn(whole, "\r\n");
+	comment = xasprintf("%.*s%s", (int)length, whole,
+			    whole[length] ? "..." : "");
+	cli_table_add(&ls->table, 5,
+		      (const char *[]){ name, kind_name(entry->kind), summary,
+					entry->owner, comment });
+	free(comment);
+	free(summary);
+}
+
+static int print_entry(void *context, const struct path *path,
+		       const struct entry *entry, struct error *err UNUSED)
+{
+	struct ls *ls = context;
+	char *name;
+
+	if (ls->only && entry->kind != ls->only)
+		return 0;
+	ls->shown++;
+	if (ls->cli->json) {
+		cJSON *json = entry_to_json(entry, path, false);
+
+		if (!json_get(json, "sql"))
+			json_add_str(json, "sql", entry->sql);
+		cli_print_json(json);
+		return 0;
+	}
+	name = name_address(entry->kind, path);
+	if (ls->for_people)
+		add_row(ls, name, entry);
+	else
+		cli_print("%s", name);
+	free(name);
+	return 0;
+}
+
+static void print_gap(void *context UNUSED, enum kind kind,
+		      const struct path *path, const struct listing *listing)
+{
+	char *text = survey_describe_gap(kind, path, listing);
+
+	cli_warn("%s", text);
+	free(text);
+}
+
+/* -R stops at objects, unless it starts in one or asks for what they hold. */
+static unsigned kinds_to_open(const struct ls *ls, enum kind start)
+{
+	unsigned kinds = SURVEY_NAMESPACES | KIND_BIT(KIND_DIRECTORY) |
+			 KIND_BIT(KIND_FIELD);
+
+	if (!ls->recursive || ls->only == KIND_METALAKE)
+		return 0;
+	if (ls->only == KIND_CATALOG)
+		return start == KIND_NONE ? KIND_BIT(KIND_METALAKE) : 0;
+	if (ls->only == KIND_FIELD)
+		kinds |= KIND_BIT(KIND_TABLE) | KIND_BIT(KIND_VIEW);
+	if (ls->only == KIND_FILE || ls->only == KIND_DIRECTORY)
+		kinds |= KIND_BIT(KIND_VOLUME);
+	if (ls->only == KIND_VERSION)
+		kinds |= KIND_BIT(KIND_MODEL);
+	return kinds;
+}
+
+static int list(struct ls *ls, struct backend *be, const struct target *target)
+{
+	enum kind kind = target->entry.kind;
+	struct survey survey = {
+		.flags = ls->only == KIND_VIEW ? LIST_VIEWS : 0,
+		.descend = kinds_to_open(ls, kind),
+		.visit = print_entry,
+		.gap = print_gap,
+		.context = ls,
+	};
+	struct error err;
+	char *gaps;
+	int rc;
+
+	if (kind == KIND_FILE || kind == KIND_VERSION)
+		rc = print_entry(ls, &target->path, &target->entry, &err);
+	else
+		rc = survey_run(be, kind, &target->path, &survey, &err);
+	cli_table_print(&ls->table, "");
+	if (rc < 0)
+		return cli_fail(&err);
+	gaps = survey_describe_gaps(&survey);
+	if (gaps) {
+		cli_warn("the listing is incomplete (%s)", gaps);
+		free(gaps);
+		return EXIT_INCOMPLETE;
+	}
+	if (!ls->shown && ls->for_people)
+		cli_say("no %s here", ls->only ? kind_name(ls->only) : "entry");
+	return EXIT_DONE;
+}
+
+static int run_ls(struct cli *cli)
+{
+	struct ls ls = {
+		.cli = cli,
+		.recursive = cli_flag(cli, "recursive"),
+		.for_people = !cli->json && cli_is_terminal(),
+	};
+	const char *name = cli_arg(cli, 0);
+	struct target target = { 0 };
+	struct error err;
+	int code;
+
+	if (cli_kind(cli, "type", &ls.only, &err) < 0)
+		return cli_fail(&err);
+	if (ls.only == KIND_METALAKE && name)
+		return cli_usage(cli, "--type metalake takes no name");
+	if (!cli_session(cli, &err) ||
+	    (ls.only != KIND_METALAKE &&
+	     cli_resolve(cli, name, &target, &err) < 0))
+		return cli_fail(&err);
+	code = list(&ls, cli->session->backend, &target);
+	target_release(&target);
+	return code;
+}
+
+static const struct cli_option ls_options[] = {
+	{ "recursive", 'R', NULL, "list everything below NAME" },
+	{ "type", 't', "TYPE",
+	  "list only tables, views, volumes, models, ..." },
+	{ "kind", 0, "KIND", "what NAME is, where that is ambiguous" },
+	{ 0 },
+};
+
+const struct command ls_command = {
+	.name = "ls",
+	.arguments = "[NAME]",
+	.summary = "list what a catalog, schema or object holds",
+	.details =
+		"Without NAME it lists the catalogs, or what --use names;\n"
+		"--type metalake lists the MetaLakes. A table lists its\n"
+		"fields, a volume its files and a model its versions.\n"
+		"-R stops at objects, unless --type is field, file or "
+		"version.\n"
+		"What was denied or failed is named, and the exit code is 4.",
+	.options = ls_options,
+	.max_args = 1,
+	.run = run_ls,
+};

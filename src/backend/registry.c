@@ -2,11 +2,13 @@
 
 #include "backend/connection.h"
 
+extern const struct backend_type local_type;
 extern const struct backend_type gravitino_type;
 extern const struct backend_type iceberg_type;
 
 /* clang-format off */
 const struct backend_type *const backend_types[] = {
+	&local_type,
 	&gravitino_type,
 	&iceberg_type,
 	NULL,

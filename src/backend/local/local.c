@@ -49,7 +49,6 @@ static const struct backend_ops local_ops = {
 	.list_bulk = local_list_bulk,
 	.rules = local_rules,
 	.create = local_create,
-	.restore = local_restore,
 	.drop_terms = local_drop_terms,
 	.drop = local_drop,
 	.move_terms = local_move_terms,

@@ -26,6 +26,7 @@ int local_get(struct backend *be, enum kind kind, const struct path *path,
 int local_list_bulk(struct backend *be, const struct path *catalog,
 		    unsigned *covered, backend_visit_fn *visit, void *context,
 		    struct error *err);
+int local_stamp(struct backend *be, int64_t *out, struct error *err);
 
 /* create.c */
 int local_create(struct backend *be, const struct path *path,

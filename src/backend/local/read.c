@@ -86,7 +86,8 @@ static int visit_below(struct bulk *bulk, const struct node *node,
 		       struct error *err)
 {
 	struct listing children = { 0 };
-	int rc = node_list(bulk->txn, node, &bulk->path, 0, &children, err);
+	int rc = node_list(bulk->txn, node, &bulk->path, LIST_DETAILS,
+			   &children, err);
 
 	for (size_t i = 0; i < children.count && rc >= 0; i++) {
 		const struct entry *entry = &children.entries[i];
@@ -126,4 +127,18 @@ int local_list_bulk(struct backend *be, const struct path *catalog,
 		*covered = KIND_BIT(KIND_SCHEMA) | POLICY_OBJECT_KINDS;
 	path_release(&bulk.path);
 	return txn_end(bulk.txn, rc, err);
+}
+
+int local_stamp(struct backend *be, int64_t *out, struct error *err)
+{
+	struct txn *txn = txn_read(local_store(be), err);
+	sqlite3_stmt *query;
+	int rc;
+
+	if (!txn)
+		return -1;
+	query = txn_statement(txn, "SELECT stamp FROM counter", err);
+	rc = db_step(query, err);
+	*out = rc > 0 ? sqlite3_column_int64(query, 0) : 0;
+	return txn_end(txn, rc < 0 ? -1 : 0, err);
 }

@@ -16,9 +16,9 @@ static const char *const migrations[] = {
 	" type TEXT, format TEXT, owner TEXT, comment TEXT, location TEXT,"
 	" PRIMARY KEY (parent, name)) WITHOUT ROWID;"
 	"CREATE TABLE detail (id INTEGER PRIMARY KEY, json TEXT NOT NULL);"
-	"CREATE TABLE counter (next_id INTEGER NOT NULL);"
-	"INSERT INTO counter VALUES"
-	" (CAST((julianday('now') - 2440587.5) * 86400e3 AS INTEGER) * 1000);",
+	"CREATE TABLE counter (stamp INTEGER, next_id INTEGER NOT NULL);"
+	"INSERT INTO counter VALUES (random() | 1,"
+	" CAST((julianday('now') - 2440587.5) * 86400e3 AS INTEGER) * 1000);",
 	NULL,
 };
 
@@ -148,9 +148,11 @@ int txn_end(struct txn *txn, int rc, struct error *err)
 	if (txn->depth == 1) {
 		for (size_t i = 0; i < TXN_MAX_STATEMENTS && txn->sql[i]; i++)
 			sqlite3_reset(txn->statements[i]);
-		if (rc >= 0 && txn->next_id &&
-		    db_run(txn->db, err, "UPDATE counter SET next_id = ?", "i",
-			   txn->next_id) < 0)
+		if (rc >= 0 && txn->writing &&
+		    db_run(txn->db, err,
+			   "UPDATE counter SET stamp = random() | 1,"
+			   " next_id = max(next_id, ?)",
+			   "i", txn->next_id) < 0)
 			rc = -1;
 		rc = db_end(txn->db, rc, err);
 		txn->next_id = 0;

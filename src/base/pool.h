@@ -20,7 +20,7 @@ struct pool *pool_new(size_t max_workers);
  * the job was cancelled before it ran. Returns an id, never 0. */
 uint64_t pool_submit(struct pool *pool, void (*run)(void *arg),
 		     void (*done)(void *arg, bool cancelled), void *arg);
-/* An id that has finished, or 0, is ignored. */
+/* An id whose done() has been called, or 0, is ignored. */
 void pool_cancel(struct pool *pool, uint64_t id);
 /* Readable after a job has finished or pool_wake() was called. */
 int pool_fd(const struct pool *pool);

@@ -34,6 +34,8 @@ struct move_terms {
 	/* forget() would take children that the caller cannot see, so the
 	 * emptied schema stays unless the user asks. */
 	bool keep_emptied;
+	/* This catalog cannot hold forwarding views. */
+	bool no_forward;
 	/* Short sentences for the dialog: what is not carried (grants,
 	 * versions, lineage) and other cautions. Equal ones are merged, so
 	 * name an object only where it matters. */
@@ -145,6 +147,13 @@ struct backend_ops {
 		       const struct entry *source, bool refresh,
 		       struct error *err);
 
+	/* create() for an import: what entry says is kept as it is, missing
+	 * parents are made, and a namespace that exists is merged. */
+	int (*restore)(struct backend *be, const struct path *path,
+		       const struct entry *entry, struct error *err);
+	/* A number, never 0, that differs between lakes and after every
+	 * committed write by any process. */
+	int (*stamp)(struct backend *be, int64_t *out, struct error *err);
 	/* Makes this thread's writes all or nothing. end() commits unless rc
 	 * is negative, and returns -1 unless it committed. */
 	int (*begin)(struct backend *be, struct error *err);
@@ -235,6 +244,9 @@ int backend_publish_terms(struct backend *be, const struct path *catalog,
 int backend_publish(struct backend *be, const struct path *path,
 		    const struct entry *source, bool refresh,
 		    struct error *err);
+int backend_restore(struct backend *be, const struct path *path,
+		    const struct entry *entry, struct error *err);
+int backend_stamp(struct backend *be, int64_t *out, struct error *err);
 int backend_begin(struct backend *be, struct error *err);
 int backend_end(struct backend *be, int rc, struct error *err);
 void backend_free(struct backend *be);

@@ -74,8 +74,9 @@ struct entry entry_copy(const struct entry *entry);
  * and with details whatever else is known, but for native. */
 cJSON *entry_to_json(const struct entry *entry, const struct path *path,
 		     bool details);
-/* Reads that form, but for metalake and path. Fails on an unknown kind or a
- * key of the wrong type; release out in either case. */
+/* Reads that form, but for the path; dependencies get its metalake, or "".
+ * Fails on an unknown kind or a key of the wrong type; release out in either
+ * case. */
 int entry_from_json(const cJSON *json, struct entry *out, struct error *err);
 
 #endif

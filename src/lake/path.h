@@ -23,6 +23,8 @@ struct path {
 
 /* Appends a copy. */
 void path_push(struct path *path, const char *segment);
+/* Appends the segments of other from index first on. */
+void path_append(struct path *path, const struct path *other, size_t first);
 void path_pop(struct path *path);
 void path_release(struct path *path);
 

@@ -7,8 +7,9 @@
 #define WALK_WIDTH 16
 
 /* Takes the listing of one namespace, complete or not. It may keep an entry
- * by moving it out and zeroing it. Calls come one at a time, from any thread,
- * parents before children. Returning -1 ends the walk. */
+ * by moving it out and zeroing it; a namespace taken so is not entered. Calls
+ * come one at a time, from any thread, parents before children. Returning -1
+ * ends the walk. */
 typedef int walk_fn(void *context, enum kind kind, const struct path *path,
 		    struct listing *listing, struct error *err);
 

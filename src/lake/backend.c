@@ -1,0 +1,179 @@
+#include "config.h"
+
+#include "lake/backend.h"
+
+/* The calls of backend.h that only pass on to a slot; the rest is in read.c. */
+
+static int lacks(const struct backend *be, const char *what, struct error *err)
+{
+	return error_set(err, ERR_UNSUPPORTED, "%s cannot %s", be->title, what);
+}
+
+#define CALL(slot, what, ...)                                                  \
+	(be->ops->slot ? be->ops->slot(be, __VA_ARGS__) : lacks(be, what, err))
+#define WRITE(slot, what, ...)                                                 \
+	(backend_check_writable(be, err) < 0 ? -1                              \
+					     : CALL(slot, what, __VA_ARGS__))
+
+int backend_check_writable(const struct backend *be, struct error *err)
+{
+	return be->read_only ? error_set(err, ERR_REFUSED,
+					 "the connection is read-only")
+			     : 0;
+}
+
+int backend_annotate(struct backend *be, const struct path *path,
+		     struct entry *entry, struct error *err)
+{
+	bool stored =
+		kind_is_namespace(entry->kind) || kind_is_object(entry->kind);
+
+	return be->ops->annotate && stored
+		       ? be->ops->annotate(be, path, entry, err)
+		       : 0;
+}
+
+int backend_list_bulk(struct backend *be, const struct path *catalog,
+		      unsigned *covered, backend_visit_fn *visit, void *context,
+		      struct error *err)
+{
+	*covered = 0;
+	return CALL(list_bulk, "list a whole catalog at once", catalog, covered,
+		    visit, context, err);
+}
+
+int backend_lineage(struct backend *be, const struct path *path,
+		    struct paths *out, struct error *err)
+{
+	return CALL(lineage, "report lineage", path, out, err);
+}
+
+int backend_create(struct backend *be, const struct path *path,
+		   const struct entry *entry, struct error *err)
+{
+	return WRITE(create, "create that", path, entry, err);
+}
+
+int backend_drop_terms(struct backend *be, const struct path *path,
+		       const struct entry *entry, char **effect,
+		       bool *deletes_data, struct error *err)
+{
+	*effect = NULL;
+	*deletes_data = false;
+	return CALL(drop_terms, "drop that", path, entry, effect, deletes_data,
+		    err);
+}
+
+int backend_drop(struct backend *be, enum kind kind, const struct path *path,
+		 struct error *err)
+{
+	return WRITE(drop, "drop that", kind, path, err);
+}
+
+int backend_move_terms(struct backend *be, const struct entry *entry,
+		       const struct path *from, const struct path *to,
+		       struct move_terms *out, struct error *err)
+{
+	*out = (struct move_terms){ 0 };
+	if (entry->kind == KIND_METALAKE && !be->own_metalakes)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "%s has no MetaLake of its own to rename: "
+				 "this one stands for the connection",
+				 be->title);
+	return CALL(move_terms, "rename that", entry, from, to, out, err);
+}
+
+int backend_move(struct backend *be, enum kind kind, const struct path *from,
+		 const struct path *to, struct error *err)
+{
+	return WRITE(move, "rename that", kind, from, to, err);
+}
+
+int backend_copy(struct backend *be, enum kind kind, const struct path *from,
+		 const struct path *to, bool again, struct error *err)
+{
+	return WRITE(copy, "copy that", kind, from, to, again, err);
+}
+
+int backend_same(struct backend *be, enum kind kind,
+		 const struct path *original, const struct path *copy,
+		 bool *same, struct error *err)
+{
+	*same = false;
+	return CALL(same, "compare copies", kind, original, copy, same, err);
+}
+
+int backend_forget(struct backend *be, enum kind kind, const struct path *path,
+		   struct error *err)
+{
+	return WRITE(forget, "deregister that", kind, path, err);
+}
+
+bool backend_can_forward(const struct backend *be)
+{
+	return be->ops->forward;
+}
+
+int backend_forward(struct backend *be, const struct path *path,
+		    const struct path *target, const struct entry *entry,
+		    struct error *err)
+{
+	return WRITE(forward, "create forwarding views", path, target, entry,
+		     err);
+}
+
+int backend_set_properties(struct backend *be, const struct path *path,
+			   const struct props *set,
+			   const struct strlist *remove, struct error *err)
+{
+	static const struct props no_props;
+	static const struct strlist no_keys;
+
+	return WRITE(set_properties, "change a schema's properties", path,
+		     set ? set : &no_props, remove ? remove : &no_keys, err);
+}
+
+int backend_publish_terms(struct backend *be, const struct path *catalog,
+			  struct publish_terms *out, struct error *err)
+{
+	*out = (struct publish_terms){ 0 };
+	return CALL(publish_terms, "register another catalog's tables", catalog,
+		    out, err);
+}
+
+int backend_publish(struct backend *be, const struct path *path,
+		    const struct entry *source, bool refresh, struct error *err)
+{
+	return WRITE(publish, "register another catalog's tables", path, source,
+		     refresh, err);
+}
+
+int backend_restore(struct backend *be, const struct path *path,
+		    const struct entry *entry, struct error *err)
+{
+	return WRITE(restore, "take an import", path, entry, err);
+}
+
+int backend_stamp(struct backend *be, int64_t *out, struct error *err)
+{
+	return CALL(stamp, "tell whether it has changed", out, err);
+}
+
+int backend_begin(struct backend *be, struct error *err)
+{
+	return WRITE(begin, "apply many changes as one", err);
+}
+
+int backend_end(struct backend *be, int rc, struct error *err)
+{
+	return CALL(end, "apply many changes as one", rc, err);
+}
+
+void backend_free(struct backend *be)
+{
+	char *metalake = be ? be->metalake : NULL;
+
+	if (be)
+		be->ops->free(be);
+	free(metalake);
+}

@@ -1,0 +1,126 @@
+#include "config.h"
+
+#include "lake/listing.h"
+
+#include <stdio.h>
+
+#include "base/cancel.h"
+
+struct entry *listing_add(struct listing *listing, enum kind kind,
+			  const char *name)
+{
+	struct entry *entry = ARRAY_ADD(listing->entries, listing->count);
+
+	entry->kind = kind;
+	entry->name = xstrdup(name ? name : "");
+	return entry;
+}
+
+void listing_fail(struct listing *listing, const struct error *cause)
+{
+	if (listing->state == LISTING_COMPLETE || cause->code == ERR_CANCELLED)
+		listing->error = *cause;
+	listing->state = LISTING_PARTIAL;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct entry *a = left;
+	const struct entry *b = right;
+	int order = (b->kind == KIND_SCHEMA || b->kind == KIND_DIRECTORY) -
+		    (a->kind == KIND_SCHEMA || a->kind == KIND_DIRECTORY);
+
+	if (!order && a->kind == KIND_VERSION)
+		order = (strlen(a->name) > strlen(b->name)) -
+			(strlen(a->name) < strlen(b->name));
+	if (!order)
+		order = strcmp(a->name, b->name);
+	return order ? order : (int)a->kind - (int)b->kind;
+}
+
+static void sort_and_merge(struct listing *listing)
+{
+	struct entry *entries = listing->entries;
+	size_t kept = 1;
+
+	for (size_t i = 1; i < listing->count; i++) {
+		if (compare_entries(&entries[i - 1], &entries[i]) > 0) {
+			qsort(entries, listing->count, sizeof(*entries),
+			      compare_entries);
+			break;
+		}
+	}
+	for (size_t i = 1; i < listing->count; i++) {
+		if (compare_entries(&entries[kept - 1], &entries[i]) == 0)
+			entry_release(&entries[i]);
+		else
+			entries[kept++] = entries[i];
+	}
+	listing->count = kept;
+}
+
+void listing_finish(struct listing *listing)
+{
+	if (listing->count && listing->entries[0].kind != KIND_FIELD)
+		sort_and_merge(listing);
+	if (listing->state != LISTING_COMPLETE && !listing->count)
+		listing->state = listing->error.code == ERR_DENIED
+					 ? LISTING_DENIED
+					 : LISTING_FAILED;
+}
+
+const struct entry *listing_find(const struct listing *listing, enum kind kind,
+				 const char *name)
+{
+	for (size_t i = 0; i < listing->count; i++)
+		if ((!kind || listing->entries[i].kind == kind) &&
+		    str_eq(listing->entries[i].name, name))
+			return &listing->entries[i];
+	return NULL;
+}
+
+const char *listing_state_name(enum listing_state state)
+{
+	static const char *const names[] = { "complete", "partial", "denied",
+					     "failed" };
+
+	return names[state];
+}
+
+void listing_release(struct listing *listing)
+{
+	for (size_t i = 0; i < listing->count; i++)
+		entry_release(&listing->entries[i]);
+	free(listing->entries);
+	*listing = (struct listing){ 0 };
+}
+
+int pager_next(struct pager *pager, const char *token, struct error *err)
+{
+	char digest[17];
+
+	if (str_empty(token))
+		return 0;
+	/* Tokens can be long, and pages many. */
+	snprintf(digest, sizeof(digest), "%016llx",
+		 (unsigned long long)str_hash(token));
+	if (!map_put(&pager->seen, digest, NULL))
+		return error_set(err, ERR_INCOMPLETE,
+				 "the server repeated a page token after page "
+				 "%zu, so the listing is incomplete",
+				 pager->seen.count + 1);
+	if (pager->seen.count >= PAGER_MAX_PAGES)
+		return error_set(
+			err, ERR_INCOMPLETE,
+			"the listing has more than the limit of %s pages",
+			str_number(PAGER_MAX_PAGES).text);
+	str_set(&pager->token, token);
+	return cancel_check(err) < 0 ? -1 : 1;
+}
+
+void pager_release(struct pager *pager)
+{
+	free(pager->token);
+	pager->token = NULL;
+	map_release(&pager->seen, NULL);
+}

@@ -7,6 +7,9 @@
 #include "backend/connection.h"
 #include "base/ini.h"
 
+/* The keys that every type of connection takes; ends with NULL. */
+extern const char *const config_common_keys[];
+
 /* Loads and checks the file. Release out even after a failure. */
 int config_load(struct ini *out, struct error *err);
 /* A key of [lakewalk], or NULL. */

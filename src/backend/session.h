@@ -26,9 +26,10 @@ struct session {
 	char *source;
 	/* --read-only was given, so it holds for other connections too. */
 	bool forced_read_only;
-	/* Private: see session_place(). */
+	/* Private: the current MetaLake, and the segments in use below it. */
 	pthread_mutex_t lock;
 	struct path place;
+	struct path use;
 	bool metalake_chosen;
 };
 

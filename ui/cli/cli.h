@@ -33,6 +33,7 @@ struct command {
 	const char *name;
 	/* For the usage line: "NAME NEW". */
 	const char *arguments;
+	/* NULL keeps it out of the list in --help. */
 	const char *summary;
 	/* More text for --help, or NULL. */
 	const char *details;
@@ -63,6 +64,10 @@ struct cli {
 /* Parses the command line. Returns -1 to go on, or else the exit code. */
 int cli_parse(struct cli *cli, int argc, char **argv);
 void cli_release(struct cli *cli);
+
+/* The option that a word such as "-c" or "--use=x" names, or NULL. */
+const struct cli_option *cli_find_option(const struct command *command,
+					 const char *word);
 
 /* NULL if there are not that many. */
 const char *cli_arg(const struct cli *cli, size_t index);

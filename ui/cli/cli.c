@@ -1,0 +1,42 @@
+#include "config.h"
+
+#include "cli/cli.h"
+
+/* The session of a subcommand. */
+
+struct session_options cli_session_options(const struct cli *cli)
+{
+	return (struct session_options){
+		.connection = cli_value(cli, "connection"),
+		.metalake = cli_value(cli, "metalake"),
+		.use = cli_value(cli, "use"),
+		.read_only = cli_flag(cli, "read-only"),
+	};
+}
+
+struct session *cli_session(struct cli *cli, struct error *err)
+{
+	struct session_options options = cli_session_options(cli);
+
+	if (!cli->session)
+		cli->session = session_open(&options, err);
+	return cli->session;
+}
+
+int cli_resolve(struct cli *cli, const char *name, struct target *out,
+		struct error *err)
+{
+	enum kind kind;
+
+	*out = (struct target){ 0 };
+	if (cli_kind(cli, "kind", &kind, err) < 0 || !cli_session(cli, err))
+		return -1;
+	return session_resolve(cli->session, name, kind, out, err);
+}
+
+void cli_release(struct cli *cli)
+{
+	session_free(cli->session);
+	strlist_release(&cli->args);
+	props_release(&cli->given);
+}

@@ -1,0 +1,19 @@
+#include "config.h"
+
+#include "cli/cli.h"
+
+extern const struct command ls_command;
+extern const struct command show_command;
+extern const struct command create_command;
+extern const struct command drop_command;
+
+/* In the order of --help. */
+/* clang-format off */
+const struct command *const cli_commands[] = {
+	&ls_command,
+	&show_command,
+	&create_command,
+	&drop_command,
+	NULL,
+};
+/* clang-format on */

@@ -1,0 +1,264 @@
+#include "config.h"
+
+#include "cli/cli.h"
+
+/* The command line: parsing it, asking about it, and --help. */
+
+#include <stdio.h>
+
+const struct cli_option cli_global_options[] = {
+	{ "connection", 'c', "NAME|URL",
+	  "the connection (default: the config's, or local)" },
+	{ "metalake", 0, "NAME", "the MetaLake, where there are several" },
+	{ "use", 0, "CATALOG[.SCHEMA]", "where relative names start" },
+	{ "json", 0, NULL, "print JSON Lines" },
+	{ "read-only", 0, NULL, "refuse every write" },
+	{ "verbose", 'v', NULL, "show each request, without secrets" },
+	{ "help", 'h', NULL, "show this help" },
+	{ "version", 0, NULL, "show the version" },
+	{ 0 },
+};
+
+static void print_options(const char *title, const struct cli_option *option)
+{
+	struct cli_table table = { 0 };
+
+	if (!option || !option->name)
+		return;
+	printf("\n%s\n", title);
+	for (; option->name; option++) {
+		char letter[] = { '-', option->letter, ',', '\0' };
+		char *form = xasprintf(
+			"%s --%s %s", option->letter ? letter : "   ",
+			option->name, option->value ? option->value : "");
+
+		cli_table_add(&table, 2,
+			      (const char *[]){ form, option->help });
+		free(form);
+	}
+	cli_table_print(&table, "  ");
+}
+
+static void print_help(const struct command *command)
+{
+	struct cli_table table = { 0 };
+
+	if (command == &browse_command) {
+		puts("usage: lakewalk [NAME]       browse, opened at NAME\n    "
+		     "   lakewalk COMMAND ...\n\nCommands:");
+		for (const struct command *const *each = cli_commands; *each;
+		     each++)
+			if ((*each)->summary)
+				cli_table_add(
+					&table, 2,
+					(const char *[]){ (*each)->name,
+							  (*each)->summary });
+		cli_table_print(&table, "  ");
+	} else {
+		printf("usage: lakewalk %s %s\n\n%s\n", command->name,
+		       command->arguments ? command->arguments : "",
+		       command->summary ? command->summary : "");
+		if (command->details)
+			printf("\n%s%s", command->details,
+			       str_ends(command->details, "\n") ? "" : "\n");
+	}
+	print_options("Options:", command->options);
+	print_options("Options of every command:", cli_global_options);
+	if (command == &browse_command)
+		puts("\nStart with 'lakewalk demo'. 'lakewalk COMMAND --help' "
+		     "tells more.");
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *const *command = cli_commands; *command;
+	     command++)
+		if (str_eq((*command)->name, name))
+			return *command;
+	return NULL;
+}
+
+static const struct cli_option *find_in(const struct cli_option *option,
+					const char *word)
+{
+	size_t length = strcspn(word + 2, "=");
+
+	for (; option && option->name; option++)
+		if (word[1] == '-' ? strlen(option->name) == length &&
+					     strncmp(option->name, word + 2,
+						     length) == 0
+				   : word[1] == option->letter)
+			return option;
+	return NULL;
+}
+
+const struct cli_option *cli_find_option(const struct command *command,
+					 const char *word)
+{
+	const struct cli_option *option;
+
+	if (word[0] != '-' || !word[1])
+		return NULL;
+	option = find_in(command->options, word);
+	return option ? option : find_in(cli_global_options, word);
+}
+
+static int refuse_option(const struct cli *cli, const char *word)
+{
+	const struct cli_option *tables[] = { cli->command->options,
+					      cli_global_options };
+	char *name = xstrndup(word, strcspn(word, "="));
+	struct strlist known = { 0 };
+	int code;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (const struct cli_option *option = tables[i];
+		     option && option->name; option++)
+			strlist_addf(&known, "--%s", option->name);
+	strlist_add(&known, NULL);
+	code = cli_usage(cli, "unknown option '%s'; the nearest is '%s'", name,
+			 str_nearest(name, (const char *const *)known.items));
+	strlist_release(&known);
+	free(name);
+	return code;
+}
+
+static void give(struct cli *cli, const struct cli_option *option,
+		 const char *value)
+{
+	*ARRAY_ADD(cli->given.items, cli->given.count) =
+		(struct prop){ xstrdup(option->name), xstrdup(value) };
+}
+
+/* Reads the option at argv[*at], and its value. Returns -1 to go on. */
+static int take_option(struct cli *cli, char **argv, int *at)
+{
+	const char *word = argv[*at];
+	const struct cli_option *option = cli_find_option(cli->command, word);
+	const char *value = word[1] == '-' ? strchr(word, '=')
+			    : word[2]	   ? word + 1
+					   : NULL;
+
+	if (!option)
+		return refuse_option(cli, word);
+	if (value)
+		value++;
+	if (!option->value && value)
+		return cli_usage(cli, "--%s takes no value", option->name);
+	if (option->value && !value && !(value = argv[++*at]))
+		return cli_usage(cli, "--%s needs a value: %s", option->name,
+				 option->value);
+	give(cli, option, value ? value : "");
+	return -1;
+}
+
+static int parse_words(struct cli *cli, int argc, char **argv)
+{
+	bool options = true;
+	bool first = true;
+	int code = -1;
+
+	for (int at = 1; at < argc && code < 0; at++) {
+		const char *word = argv[at];
+
+		if (options && str_eq(word, "--")) {
+			options = first = false;
+		} else if (options && word[0] == '-' && word[1]) {
+			code = take_option(cli, argv, &at);
+		} else if (first && str_eq(word, "help")) {
+			props_set(&cli->given, "help", "");
+		} else {
+			if (first && find_command(word))
+				cli->command = find_command(word);
+			else
+				strlist_add(&cli->args, word);
+			first = false;
+		}
+	}
+	return code;
+}
+
+static int refuse_command(const struct cli *cli)
+{
+	struct strlist names = { 0 };
+	int code;
+
+	for (const struct command *const *command = cli_commands; *command;
+	     command++)
+		strlist_add(&names, (*command)->name);
+	strlist_add(&names, NULL);
+	code = cli_usage(
+		cli, "unknown command '%s'; the nearest is '%s'",
+		cli_arg(cli, 0),
+		str_nearest(cli_arg(cli, 0), (const char *const *)names.items));
+	strlist_release(&names);
+	return code;
+}
+
+int cli_parse(struct cli *cli, int argc, char **argv)
+{
+	int code;
+
+	*cli = (struct cli){ .command = &browse_command };
+	code = parse_words(cli, argc, argv);
+	if (code >= 0)
+		return code;
+	cli->json = cli_flag(cli, "json");
+	if (cli_flag(cli, "help")) {
+		print_help(cli->command);
+		return EXIT_DONE;
+	}
+	if (cli_flag(cli, "version") && cli->command == &browse_command) {
+		puts("lakewalk " PACKAGE_VERSION);
+		return EXIT_DONE;
+	}
+	if (cli->args.count < cli->command->min_args)
+		return cli_usage(cli, "usage: lakewalk %s %s",
+				 cli->command->name, cli->command->arguments);
+	if (cli->args.count <= cli->command->max_args)
+		return -1;
+	if (cli->command == &browse_command)
+		return refuse_command(cli);
+	return cli_usage(cli, "unexpected argument '%s'",
+			 cli_arg(cli, cli->command->max_args));
+}
+
+const char *cli_arg(const struct cli *cli, size_t index)
+{
+	return index < cli->args.count ? cli->args.items[index] : NULL;
+}
+
+bool cli_flag(const struct cli *cli, const char *name)
+{
+	return cli_value(cli, name);
+}
+
+const char *cli_value(const struct cli *cli, const char *name)
+{
+	for (size_t i = cli->given.count; i-- > 0;)
+		if (str_eq(cli->given.items[i].key, name))
+			return cli->given.items[i].value;
+	return NULL;
+}
+
+void cli_values(const struct cli *cli, const char *name, struct strlist *out)
+{
+	for (size_t i = 0; i < cli->given.count; i++)
+		if (str_eq(cli->given.items[i].key, name))
+			strlist_add(out, cli->given.items[i].value);
+}
+
+int cli_kind(const struct cli *cli, const char *name, enum kind *out,
+	     struct error *err)
+{
+	const char *value = cli_value(cli, name);
+
+	*out = kind_parse(value);
+	if (value && !*out && !str_case_eq(value, "all"))
+		return error_set(err, ERR_INVALID,
+				 "--%s takes all, metalake, catalog, schema, "
+				 "table, view, volume, model, function, topic "
+				 "or field, not '%s'",
+				 name, value);
+	return 0;
+}

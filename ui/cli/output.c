@@ -1,0 +1,215 @@
+#include "config.h"
+
+#include "cli/cli.h"
+
+/* Everything that subcommands print passes here, and is escaped here. */
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/utf8.h"
+
+#define BAR_WIDTH 24
+#define BAR_INTERVAL 80
+
+/* Guarded by stderr's lock. */
+static bool bar_shown;
+static int64_t bar_time;
+
+void cli_progress_end(void)
+{
+	flockfile(stderr);
+	if (bar_shown)
+		fputs("\r\033[K", stderr);
+	bar_shown = false;
+	funlockfile(stderr);
+}
+
+void cli_progress(size_t done, size_t total, const char *label)
+{
+	struct buf line = BUF_INIT;
+	struct winsize size;
+
+	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0 ||
+	    str_eq(getenv("TERM"), "dumb"))
+		return;
+	if (total) {
+		buf_putc(&line, '[');
+		for (size_t i = 0; i < BAR_WIDTH; i++)
+			buf_putc(&line,
+				 i * total < done * BAR_WIDTH ? '#' : '-');
+		buf_addf(&line, "] %s/%s ", str_number(done).text,
+			 str_number(total).text);
+	} else if (done) {
+		buf_addf(&line, "%s ", str_number(done).text);
+	}
+	utf8_escape(&line, label ? label : "", false);
+	/* No character is wider than its bytes are many. */
+	buf_truncate(&line,
+		     utf8_cut(line.data, (size.ws_col ? size.ws_col : 80) - 1));
+	flockfile(stderr);
+	if (!bar_shown || clock_monotonic() - bar_time >= BAR_INTERVAL) {
+		fprintf(stderr, "\r%s\033[K", line.data);
+		bar_shown = true;
+		bar_time = clock_monotonic();
+	}
+	funlockfile(stderr);
+	buf_release(&line);
+}
+
+static void put_line(FILE *stream, const char *prefix, const char *text)
+{
+	/* Keeps the order where both streams go to one place. */
+	if (stream == stderr)
+		fflush(stdout);
+	cli_progress_end();
+	fprintf(stream, "%s%s\n", prefix, text);
+}
+
+static void PRINTF(3, 0) print_line(FILE *stream, const char *prefix,
+				    const char *fmt, va_list args)
+{
+	char *text = xvasprintf(fmt, args);
+	struct buf line = BUF_INIT;
+
+	utf8_escape(&line, text, false);
+	put_line(stream, prefix, line.data);
+	buf_release(&line);
+	free(text);
+}
+
+void cli_print(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	print_line(stdout, "", fmt, args);
+	va_end(args);
+}
+
+void cli_say(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	print_line(stderr, "", fmt, args);
+	va_end(args);
+}
+
+void cli_warn(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	print_line(stderr, "lakewalk: warning: ", fmt, args);
+	va_end(args);
+}
+
+int cli_usage(const struct cli *cli, const char *fmt, ...)
+{
+	bool named = cli->command != &browse_command;
+	va_list args;
+
+	va_start(args, fmt);
+	print_line(stderr, "lakewalk: ", fmt, args);
+	va_end(args);
+	cli_say("See 'lakewalk %s%s--help'.", named ? cli->command->name : "",
+		named ? " " : "");
+	return EXIT_REFUSED;
+}
+
+void cli_print_text(const char *indent, const char *text)
+{
+	struct buf escaped = BUF_INIT;
+
+	utf8_escape(&escaped, text, true);
+	for (char *line = escaped.data, *end; *line; line = end) {
+		end = line + strcspn(line, "\n");
+		if (*end)
+			*end++ = '\0';
+		put_line(stdout, *line ? indent : "", line);
+	}
+	buf_release(&escaped);
+}
+
+void cli_print_json(cJSON *json)
+{
+	char *text = json_print_safe(json);
+
+	put_line(stdout, "", text);
+	free(text);
+	cJSON_Delete(json);
+}
+
+int cli_fail(const struct error *err)
+{
+	cli_say("lakewalk: %s", err->message);
+	switch (err->code) {
+	case ERR_NOT_FOUND:
+		return EXIT_FINDINGS;
+	case ERR_INVALID:
+	case ERR_EXISTS:
+	case ERR_NOT_EMPTY:
+	case ERR_REFUSED:
+	case ERR_UNSUPPORTED:
+		return EXIT_REFUSED;
+	case ERR_CANCELLED:
+	case ERR_INCOMPLETE:
+		return EXIT_INCOMPLETE;
+	default:
+		return EXIT_FAILED;
+	}
+}
+
+bool cli_is_terminal(void)
+{
+	return isatty(STDOUT_FILENO);
+}
+
+void cli_table_add(struct cli_table *table, size_t columns,
+		   const char *const *cells)
+{
+	table->columns = columns;
+	for (size_t i = 0; i < columns; i++) {
+		struct buf cell = BUF_INIT;
+
+		utf8_escape(&cell, cells[i] ? cells[i] : "", false);
+		*ARRAY_ADD(table->cells.items, table->cells.count) =
+			buf_detach(&cell);
+	}
+}
+
+void cli_table_print(struct cli_table *table, const char *indent)
+{
+	size_t *widths = xcalloc(table->columns, sizeof(*widths));
+	struct buf line = BUF_INIT;
+	int padding = 0;
+
+	for (size_t i = 0; i < table->cells.count; i++) {
+		size_t width = utf8_width(table->cells.items[i]);
+
+		if (width > widths[i % table->columns])
+			widths[i % table->columns] = width;
+	}
+	for (size_t i = 0; i < table->cells.count; i++) {
+		const char *cell = table->cells.items[i];
+		size_t width = widths[i % table->columns];
+
+		if (*cell) {
+			buf_addf(&line, "%*s%s", padding, "", cell);
+			padding = 0;
+		}
+		if (width)
+			padding += (int)(width - utf8_width(cell)) + 2;
+		if ((i + 1) % table->columns == 0) {
+			put_line(stdout, indent, line.data);
+			buf_truncate(&line, 0);
+			padding = 0;
+		}
+	}
+	buf_release(&line);
+	free(widths);
+	strlist_release(&table->cells);
+}

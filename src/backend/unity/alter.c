@@ -1,0 +1,266 @@
+#include "config.h"
+
+#include "backend/unity/alter.h"
+
+#include "backend/unity/read.h"
+#include "backend/unity/statement.h"
+#include "lake/name.h"
+
+/* Everything is renamed in place, by one call. */
+static int check_move(enum kind kind, const struct path *from,
+		      const struct path *to, struct error *err)
+{
+	struct path old_parent = path_parent(from);
+	struct path new_parent = path_parent(to);
+
+	if (!unity_kind(kind) || kind == KIND_FUNCTION || kind == KIND_VERSION)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "this server cannot rename a %s",
+				 kind_name(kind));
+	if (!path_eq(&old_parent, &new_parent))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "this server cannot move the %s '%s' out of "
+				 "'%s'",
+				 kind_name(kind), path_last(from),
+				 name_text(&old_parent).text);
+	return unity_check_path(kind, from, err);
+}
+
+static int check_sql_rename(const struct unity *unity,
+			    const struct entry *entry, struct strlist *notes,
+			    struct error *err)
+{
+	static const char *const fixed[] = { "materialized_view",
+					     "streaming_table", "foreign",
+					     NULL };
+
+	if (entry->type && str_among(entry->type, fixed))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Databricks cannot rename '%s', whose type is "
+				 "%s",
+				 entry->name, entry->type);
+	if (statement_check(unity, "renames a table or view", err) < 0)
+		return -1;
+	strlist_addf(notes,
+		     "This runs on the SQL warehouse %s, which starts if it is "
+		     "stopped.",
+		     props_get(&unity->workspace, "warehouse_id"));
+	return 0;
+}
+
+static int check_delta_rename(struct unity *unity, const struct path *path,
+			      struct error *err)
+{
+	int offered = unity_delta_offers(unity, path, "/rename", err);
+
+	if (offered == 0)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "this server has no rename for tables and "
+				 "views; Unity Catalog has one from 0.6 on");
+	return offered < 0 ? -1 : 0;
+}
+
+int unity_move_terms(struct backend *be, const struct entry *entry,
+		     const struct path *from, const struct path *to,
+		     struct move_terms *out, struct error *err)
+{
+	struct unity *unity = unity_of(be);
+	bool relation = kind_is_relation(entry->kind);
+	bool namespace = kind_is_namespace(entry->kind);
+
+	if (check_move(entry->kind, from, to, err) < 0)
+		return -1;
+	if (relation &&
+	    (unity->databricks
+		     ? check_sql_rename(unity, entry, &out->notes, err)
+		     : check_delta_rename(unity, from, err)) < 0)
+		return -1;
+	out->method = MOVE_CALL;
+	if (namespace)
+		strlist_add(&out->notes,
+			    "Ids and grants are kept, and objects hidden from "
+			    "you get the new name too.");
+	if (unity->databricks && (relation || namespace))
+		strlist_add(
+			&out->notes,
+			"Databricks loses the lineage of renamed tables and "
+			"views, and undo does not bring it back.");
+	return 0;
+}
+
+/* Unity Catalog's "Access denied" does not say what is missing. */
+static const char *needed_to_rename(enum kind kind)
+{
+	if (kind == KIND_SCHEMA)
+		return "USE CATALOG and USE SCHEMA";
+	if (kind_is_relation(kind))
+		return "the rights to drop it and to CREATE TABLE";
+	return "its ownership";
+}
+
+int unity_move(struct backend *be, enum kind kind, const struct path *from,
+	       const struct path *to, struct error *err)
+{
+	struct unity *unity = unity_of(be);
+	struct buf target = BUF_INIT;
+	cJSON *body;
+	int rc;
+
+	if (check_move(kind, from, to, err) < 0)
+		return -1;
+	if (unity->databricks && kind_is_relation(kind)) {
+		if (statement_check(unity, "renames a table or view", err) < 0)
+			return -1;
+		return statement_rename(unity, kind, from, to, err);
+	}
+	body = cJSON_CreateObject();
+	if (kind_is_relation(kind)) {
+		json_add_str(body, "new-name", path_last(to));
+		unity_delta_target(&target, from);
+		buf_puts(&target, "/rename");
+		rc = http_json(unity->http, "POST", target.data, body, NULL,
+			       err);
+	} else {
+		json_add_str(body, "new_name", path_last(to));
+		rc = unity_send(unity, "PATCH", kind, from, body, NULL, err);
+	}
+	buf_release(&target);
+	if (rc < 0 && err->code == ERR_DENIED && !unity->databricks)
+		error_format_prefix(err, "renaming a %s takes %s",
+				    kind_name(kind), needed_to_rename(kind));
+	return rc;
+}
+
+int unity_set_properties(struct backend *be, const struct path *path,
+			 const struct props *set, const struct strlist *remove,
+			 struct error *err)
+{
+	enum kind kind =
+		path->count == DEPTH_CATALOG ? KIND_CATALOG : KIND_SCHEMA;
+	size_t removals = remove ? remove->count : 0;
+	struct entry entry = { 0 };
+	cJSON *body;
+	bool emptied;
+
+	/* The server replaces the whole map. */
+	if (unity_get(be, kind, path, &entry, err) < 0)
+		return -1;
+	for (size_t i = 0; i < removals; i++)
+		props_set(&entry.properties, remove->items[i], NULL);
+	if (set)
+		props_merge(&entry.properties, set);
+	/* It also takes an empty map for "no change", so the last property
+	 * cannot go: it stays without a value, which reads as absent. */
+	emptied = !entry.properties.count;
+	for (size_t i = 0; emptied && i < removals; i++)
+		props_set(&entry.properties, remove->items[i], "");
+	body = cJSON_CreateObject();
+	cJSON_AddItemToObject(body, "properties",
+			      json_from_props(&entry.properties));
+	entry_release(&entry);
+	return unity_send(unity_of(be), "PATCH", kind, path, body, NULL, err);
+}
+
+/* A type that is not known to be harmless is taken to own its data. */
+static bool owns_data(const struct entry *entry)
+{
+	if (entry->kind == KIND_VIEW)
+		return entry->type && !str_eq(entry->type, "metric_view");
+	if (entry->kind == KIND_TABLE || entry->kind == KIND_VOLUME)
+		return !str_eq(entry->type, "external");
+	return false;
+}
+
+static int model_terms(struct unity *unity, const struct path *path,
+		       char **effect, bool *deletes_data, struct error *err)
+{
+	struct listing versions = { 0 };
+	int rc = unity_list_kind(unity, KIND_VERSION, path, 0, &versions, err);
+	size_t count = versions.count;
+
+	listing_release(&versions);
+	if (rc < 0)
+		return -1;
+	if (count && !unity->databricks)
+		return error_set(
+			err, ERR_NOT_EMPTY,
+			"the model '%s' has %zu version%s to drop first",
+			name_text(path).text, count, str_plural(count));
+	*deletes_data = count > 0;
+	*effect =
+		count ? xasprintf("The model goes, and its %zu version%s with "
+				  "all their files.",
+				  count, str_plural(count))
+		      : xstrdup("The model goes; it has no versions.");
+	return 0;
+}
+
+int unity_drop_terms(struct backend *be, const struct path *path,
+		     const struct entry *entry, char **effect,
+		     bool *deletes_data, struct error *err)
+{
+	struct unity *unity = unity_of(be);
+	const char *kind = kind_name(entry->kind);
+	const char *place = entry->location ? entry->location : "its location";
+
+	if (!unity_kind(entry->kind))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "lakewalk cannot drop a %s on this server",
+				 kind);
+	if (entry->kind == KIND_MODEL)
+		return model_terms(unity, path, effect, deletes_data, err);
+	*deletes_data = owns_data(entry) ||
+			(entry->kind == KIND_VERSION && unity->databricks);
+	if (*deletes_data)
+		*effect = xasprintf("The %s is managed: the server deletes its "
+				    "files at %s.",
+				    kind, place);
+	else if (kind_is_namespace(entry->kind))
+		*effect =
+			xasprintf("The empty %s goes, with its grants.", kind);
+	else if (entry->location)
+		*effect =
+			xasprintf("The %s goes, with its grants; its files at "
+				  "%s stay.",
+				  kind, place);
+	else
+		*effect = xasprintf(
+			"The %s's definition goes, with its grants.", kind);
+	return 0;
+}
+
+/* Without force, the server itself refuses a namespace that holds anything. */
+int unity_drop(struct backend *be, enum kind kind, const struct path *path,
+	       struct error *err)
+{
+	if (unity_send(unity_of(be), "DELETE", kind, path, NULL, NULL, err) ==
+	    0)
+		return 0;
+	if (err->code == ERR_NOT_EMPTY)
+		return error_prefix(err, "the %s '%s' stays", kind_name(kind),
+				    name_text(path).text);
+	return -1;
+}
+
+int unity_forget(struct backend *be, enum kind kind, const struct path *path,
+		 struct error *err)
+{
+	struct entry entry = { 0 };
+	int rc = 0;
+
+	if (kind_is_namespace(kind))
+		return unity_drop(be, kind, path, err);
+	/* One route deletes tables and views, managed or not: look first. */
+	if (unity_get(be, kind, path, &entry, err) < 0)
+		return -1;
+	if (entry.kind != kind)
+		rc = error_set(err, ERR_REFUSED, "'%s' is a %s, not a %s",
+			       name_text(path).text, kind_name(entry.kind),
+			       kind_name(kind));
+	else if (!kind_is_relation(kind) || owns_data(&entry))
+		rc = error_set(err, ERR_REFUSED,
+			       "removing the %s '%s' could delete data",
+			       kind_name(kind), name_text(path).text);
+	entry_release(&entry);
+	return rc < 0 ? -1 : unity_drop(be, kind, path, err);
+}

@@ -1,0 +1,24 @@
+#ifndef LAKEWALK_BACKEND_UNITY_DATABRICKS_H
+#define LAKEWALK_BACKEND_UNITY_DATABRICKS_H
+
+/* What only Databricks can tell. Functions that take a struct backend are
+ * slots of backend_ops. */
+
+#include "backend/unity/client.h"
+
+/* Lists a volume, or a directory in one. */
+int databricks_list_files(struct unity *unity, const struct path *path,
+			  struct listing *out, struct error *err);
+/* Gives the listed versions of a model their aliases. */
+int databricks_add_aliases(struct unity *unity, const struct path *model,
+			   struct listing *versions, struct error *err);
+int databricks_add_tags(struct unity *unity, const struct path *path,
+			struct entry *entry, struct error *err);
+
+int databricks_list_bulk(struct backend *be, const struct path *catalog,
+			 unsigned *covered, backend_visit_fn *visit,
+			 void *context, struct error *err);
+int databricks_lineage(struct backend *be, const struct path *path,
+		       struct paths *out, struct error *err);
+
+#endif

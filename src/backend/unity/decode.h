@@ -1,0 +1,15 @@
+#ifndef LAKEWALK_BACKEND_UNITY_DECODE_H
+#define LAKEWALK_BACKEND_UNITY_DECODE_H
+
+/* From the API's JSON to entries. */
+
+#include "lake/entry.h"
+
+/* A table or a view, by its table_type. */
+enum kind unity_relation_kind(const cJSON *json);
+/* Fills a zeroed entry, which the caller releases. Dependencies get the
+ * MetaLake of place. Fails, leaving out empty, if json has no name. */
+int unity_decode(const cJSON *json, enum kind kind, const struct path *place,
+		 struct entry *out, struct error *err);
+
+#endif

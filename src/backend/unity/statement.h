@@ -1,0 +1,25 @@
+#ifndef LAKEWALK_BACKEND_UNITY_STATEMENT_H
+#define LAKEWALK_BACKEND_UNITY_STATEMENT_H
+
+/* What Databricks does only by SQL, on the connection's SQL warehouse. */
+
+#include "backend/unity/client.h"
+
+bool statement_is_possible(const struct unity *unity);
+/* Fails with ERR_UNSUPPORTED, naming the key to set, without a warehouse.
+ * deed is what needs one: "renames a table". */
+int statement_check(const struct unity *unity, const char *deed,
+		    struct error *err);
+
+/* Each waits for the statement's end. */
+int statement_rename(struct unity *unity, enum kind kind,
+		     const struct path *from, const struct path *to,
+		     struct error *err);
+/* A view, or a managed Delta table. */
+int statement_create(struct unity *unity, const struct path *path,
+		     const struct entry *entry, struct error *err);
+/* Has the catalog read an external table's columns from its Delta log. */
+int statement_sync(struct unity *unity, const struct path *path,
+		   struct error *err);
+
+#endif

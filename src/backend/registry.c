@@ -3,12 +3,16 @@
 #include "backend/connection.h"
 
 extern const struct backend_type local_type;
+extern const struct backend_type databricks_type;
+extern const struct backend_type unity_type;
 extern const struct backend_type gravitino_type;
 extern const struct backend_type iceberg_type;
 
 /* clang-format off */
 const struct backend_type *const backend_types[] = {
 	&local_type,
+	&databricks_type,
+	&unity_type,
 	&gravitino_type,
 	&iceberg_type,
 	NULL,

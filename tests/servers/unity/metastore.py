@@ -342,7 +342,9 @@ class Metastore(WebServer):
         if request.method == "PATCH":
             self.need(Rights.update, model)
             finalize = rest[1:] == ["finalize"]
-            version.info |= {"status": "READY"} if finalize else {"comment": request.json["comment"]}
+            version.info |= (
+                {"status": "READY"} if finalize else {"comment": request.json["comment"]}
+            )
         return json_reply(self.render(version, request.query))
 
     def securable(self, securable: str, name: str) -> Entity:

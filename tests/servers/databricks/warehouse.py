@@ -1,0 +1,147 @@
+"""The stand-in's SQL warehouse: the Statement Execution API, for a few kinds of DDL."""
+
+import json
+import re
+import uuid
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from servers.unity.columns import SQL_NAMES, column_of
+from servers.unity.rights import Rights
+from servers.unity.store import Entity, Json, Refusal
+from servers.web import Request
+
+if TYPE_CHECKING:
+    from servers.databricks.standin import DatabricksStandIn
+
+WAREHOUSE_ID = "5f1c0a7e9b2d4c68"
+
+PART = r"(?:`(?:[^`]|``)+`|\w+)"
+NAME = rf"{PART}\.{PART}\.{PART}"
+TEXT = r"'(?:[^'\\]|\\.)*'"
+OPTIONS = rf"(?: COMMENT ({TEXT}))?(?: TBLPROPERTIES \(((?:{TEXT} = {TEXT}(?:, )?)+)\))?"
+COLUMN = rf"({PART}) (\w+(?:\([\d,]+\))?)( NOT NULL)?(?: COMMENT ({TEXT}))?"
+CLASSES = {
+    "TABLE_DOES_NOT_EXIST": "TABLE_OR_VIEW_NOT_FOUND",
+    "TABLE_ALREADY_EXISTS": "TABLE_OR_VIEW_ALREADY_EXISTS",
+    "SCHEMA_DOES_NOT_EXIST": "SCHEMA_NOT_FOUND",
+}
+
+
+def _parts(name: str) -> list[str]:
+    return [p[1:-1].replace("``", "`") if p[0] == "`" else p for p in re.findall(PART, name)]
+
+
+def _text(literal: str | None) -> str | None:
+    return literal and re.sub(r"\\(.)", r"\1", literal[1:-1], flags=re.S)
+
+
+class Warehouse:
+    """A statement stays PENDING for `starting` polls, as on a warehouse that was stopped."""
+
+    def __init__(self, server: "DatabricksStandIn"):
+        self.server = server
+        self.starting = 0
+        self.statements: list[str] = []
+        self._queued: dict[str, str] = {}
+        self._states: dict[str, Json] = {}
+
+    def route(self, request: Request, segments: list[str]) -> Json:
+        if not segments:
+            if request.json["warehouse_id"] != WAREHOUSE_ID:
+                raise Refusal("NOT_FOUND", "The warehouse was not found.")
+            segments = [str(uuid.uuid4())]
+            self.statements.append(request.json["statement"])
+            self._queued[segments[0]] = request.json["statement"]
+            self._states[segments[0]] = {"state": "PENDING"}
+        key = segments[0]
+        if segments[1:] == ["cancel"]:
+            if self._queued.pop(key, None):
+                self._states[key] = {"state": "CANCELED"}
+            return {}
+        if self.starting:
+            self.starting -= 1
+        elif key in self._queued:
+            self._states[key] = self._outcome(self._queued.pop(key))
+        return {"statement_id": key, "status": self._states[key]}
+
+    @property
+    def states(self) -> list[str]:
+        return [status["state"] for status in self._states.values()]
+
+    def _outcome(self, sql: str) -> Json:
+        try:
+            self._execute(sql)
+        except Refusal as refusal:
+            message = f"[{CLASSES.get(refusal.code, refusal.code)}] {refusal.message}"
+            return {"state": "FAILED", "error": {"error_code": "BAD_REQUEST", "message": message}}
+        return {"state": "SUCCEEDED"}
+
+    def _execute(self, sql: str) -> None:
+        table = rf"CREATE TABLE ({NAME})(?: \((.*?)\))?(?: PARTITIONED BY \((.*?)\))?{OPTIONS}"
+        if match := re.fullmatch(rf"ALTER (TABLE|VIEW) ({NAME}) RENAME TO ({NAME})", sql):
+            self._rename(match[1], self._find(match[2]), _parts(match[3]))
+        elif match := re.fullmatch(rf"CREATE VIEW ({NAME}){OPTIONS} AS (.*)", sql, re.S):
+            read = [self._find(name) for name in re.findall(rf"(?:FROM|JOIN) ({NAME})", match[4])]
+            names = [{"table": {"table_full_name": each.full_name}} for each in read]
+            info = {"view_definition": match[4], "view_dependencies": {"dependencies": names}}
+            info["columns"] = read[0].info["columns"] if read else []
+            self._create(match[1], match[2], match[3], info | {"table_type": "VIEW"})
+        elif match := re.fullmatch(table, sql, re.S):
+            managed: Json = {"table_type": "MANAGED", "data_source_format": "DELTA"}
+            managed["columns"] = self._declared_columns(match[2] or "", _parts(match[3] or ""))
+            self._create(match[1], match[4], match[5], managed)
+        elif match := re.fullmatch(rf"(?:MSCK )?REPAIR TABLE ({NAME}) SYNC METADATA", sql):
+            self._sync(self._find(match[1]))
+        else:
+            raise Refusal("PARSE_SYNTAX_ERROR", f"Syntax error in {sql}")
+
+    def _find(self, name: str) -> Entity:
+        return self.server.find("table", ".".join(_parts(name)))
+
+    def _rename(self, word: str, table: Entity, to: list[str]) -> None:
+        if (word == "VIEW") != table.info["table_type"].endswith("VIEW"):
+            raise Refusal("WRONG_COMMAND_FOR_OBJECT_TYPE", f"'{table.name}' is not a {word}.")
+        self.server.need(Rights.rename_table, table)
+        if self.server.find("schema", ".".join(to[:2])) is not table.parent:
+            raise Refusal("UNSUPPORTED_FEATURE", "The stand-in moves nothing between schemas.")
+        name = self.server.check_name(to[2])
+        if name in table.siblings:
+            raise self.server.exists("table", name)
+        table.rename(name)
+        table.touch(self.server.user)
+        self.server.forget_lineage(table)
+
+    def _create(self, name: str, comment: str | None, properties: str | None, info: Json) -> None:
+        pairs = re.findall(rf"({TEXT}) = ({TEXT})", properties or "", re.S)
+        body = dict(zip(("catalog_name", "schema_name", "name"), _parts(name), strict=True))
+        about = {"comment": _text(comment), "properties": {_text(k): _text(v) for k, v in pairs}}
+        self.server.create("table", body | about | info)
+
+    @staticmethod
+    def _columns(fields: list[Json], keys: list[str]) -> list[Json]:
+        return [
+            column_of(field, at)
+            | {"partition_index": keys.index(field["name"]) if field["name"] in keys else None}
+            for at, field in enumerate(fields)
+        ]
+
+    def _declared_columns(self, text: str, keys: list[str]) -> list[Json]:
+        if not re.fullmatch(rf"(?:{COLUMN}(?:, |$))*", text, re.S):
+            raise Refusal("PARSE_SYNTAX_ERROR", "The stand-in knows only primitive types.")
+        spark = {sql: name for name, sql in SQL_NAMES.items()}
+        fields = [
+            {"name": _parts(name)[0], "type": spark.get(kind, kind), "nullable": not required}
+            | {"metadata": {"comment": _text(comment)} if comment else {}}
+            for name, kind, required, comment in re.findall(COLUMN, text, re.S)
+        ]
+        return self._columns(fields, keys)
+
+    def _sync(self, table: Entity) -> None:
+        from deltalake import DeltaTable
+
+        log = DeltaTable(Path(urlsplit(table.info["storage_location"]).path))
+        schema: Any = json.loads(log.schema().to_json())
+        table.info["columns"] = self._columns(schema["fields"], log.metadata().partition_columns)
+        table.touch(self.server.user)

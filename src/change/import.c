@@ -39,7 +39,7 @@ static int check_depth(enum kind kind, size_t depth, struct error *err)
 				 kind_name(kind));
 	if (depth < shapes[like].least ||
 	    (kind == KIND_CATALOG && depth > DEPTH_CATALOG))
-		return error_set(err, ERR_INVALID, "a %s's \"path\" is %s",
+		return error_set(err, ERR_INVALID, "a %s's 'path' is %s",
 				 kind_name(kind), shapes[like].shape);
 	return 0;
 }
@@ -51,8 +51,7 @@ static int enter_metalake(struct reader *reader, const cJSON *json,
 	const char *name = json_str(json, "name");
 
 	if (!name)
-		return error_set(err, ERR_INVALID,
-				 "a metalake needs a \"name\"");
+		return error_set(err, ERR_INVALID, "a metalake needs a 'name'");
 	if (reader->import->one_metalake && !str_eq(name, reader->metalake))
 		return error_set(err, ERR_INVALID,
 				 "the file brings the MetaLake '%s', so no "
@@ -82,16 +81,16 @@ static int read_json_path(struct reader *reader, const cJSON *json,
 			       ? -1
 			       : start_path(reader, path, err);
 	if (!segments)
-		return error_set(err, ERR_INVALID, "\"path\" is missing");
+		return error_set(err, ERR_INVALID, "'path' is missing");
 	if (cJSON_GetArraySize(segments) >= PATH_MAX_DEPTH)
 		return error_set(err, ERR_INVALID,
-				 "\"path\" has more than %d segments",
+				 "'path' has more than %d segments",
 				 PATH_MAX_DEPTH - 1);
 	if (start_path(reader, path, err) < 0)
 		return -1;
 	if (!path_add_json(path, segments))
 		return error_set(err, ERR_INVALID,
-				 "\"path\" must be an array of strings");
+				 "'path' must be an array of strings");
 	return check_depth(kind, path->count, err);
 }
 
@@ -119,8 +118,6 @@ static int read_json(struct reader *reader, const char *line, struct path *path,
 		rc = -1;
 	else if (!cJSON_IsObject(json))
 		rc = error_set(err, ERR_INVALID, "expected a JSON object");
-	else if (!json_get(json, "kind"))
-		rc = error_set(err, ERR_INVALID, "\"kind\" is missing");
 	else
 		rc = entry_from_json(json, entry, err);
 	if (rc == 0)

@@ -6,6 +6,8 @@ extern const struct command ls_command;
 extern const struct command show_command;
 extern const struct command create_command;
 extern const struct command drop_command;
+extern const struct command import_command;
+extern const struct command export_command;
 
 /* In the order of --help. */
 /* clang-format off */
@@ -14,6 +16,8 @@ const struct command *const cli_commands[] = {
 	&show_command,
 	&create_command,
 	&drop_command,
+	&import_command,
+	&export_command,
 	NULL,
 };
 /* clang-format on */

@@ -174,7 +174,14 @@ static int next_version(struct session *session, const char *name,
 		    number > newest && number < INT64_MAX)
 			newest = number;
 	if (rc == 0) {
-		snprintf(text, sizeof(text), "%" PRId64, newest + 1);
+		/* Some servers count from 0, or never use a number again. */
+		const char *next =
+			props_get(&model.entry.properties, "next-version");
+
+		if (!next || !str_to_int(next, &number) ||
+		    (versions.count && number <= newest))
+			number = newest + 1;
+		snprintf(text, sizeof(text), "%" PRId64, number);
 		*out = path_child(&model.path, text);
 	}
 	listing_release(&versions);

@@ -64,11 +64,7 @@ static int print_entry(void *context, const struct path *path,
 		return 0;
 	ls->shown++;
 	if (ls->cli->json) {
-		cJSON *json = entry_to_json(entry, path, false);
-
-		if (!json_get(json, "sql"))
-			json_add_str(json, "sql", entry->sql);
-		cli_print_json(json);
+		cli_print_json(entry_to_json(entry, path, false));
 		return 0;
 	}
 	name = name_address(entry->kind, path);

@@ -6,10 +6,13 @@ running in LAKEWALK_ICEBERG_URL or LAKEWALK_NESSIE_URL.
 
 import os
 from collections.abc import Iterator
+from typing import Any
 
 import pytest
 from servers.driver import Driver
 from servers.iceberg.real import nessie_server, reference_server
+from servers.iceberg.stub import Stub
+from servers.proxy import Proxy
 
 
 @pytest.fixture(scope="session")
@@ -56,3 +59,18 @@ def iceberg_external() -> Iterator[Driver]:
         # Names that Polaris and Lakekeeper take too.
         driver.odd_names = ("lkc-9x", "with space", "100%", "销售订单")
         yield driver
+
+
+@pytest.fixture
+def iceberg_stub() -> Iterator[Stub]:
+    with Stub() as server:
+        yield server
+
+
+@pytest.fixture
+def stub_proxy(lw: Any, iceberg_stub: Stub) -> Iterator[Proxy]:
+    """A fault proxy before `iceberg_stub`, to which `lw` is connected."""
+    with Proxy(iceberg_stub.url) as proxy:
+        lw.add_connection("stub", type="iceberg", url=proxy.url)
+        lw.connection = "stub"
+        yield proxy

@@ -100,6 +100,8 @@ static int import_sample(const struct demo *demo, const char *sample,
 	props_set(&connection.settings, "type", "local");
 	props_set(&connection.settings, "sample", "true");
 	props_set(&connection.settings, "path", database);
+	if (rc == 0)
+		rc = file_write(database, "", 0, 0600, err);
 	if (rc == 0 && !(be = connection_open(&connection, err)))
 		rc = -1;
 	if (rc == 0)

@@ -71,6 +71,15 @@ static void take_listing(struct run *run, enum kind kind,
 	free(kept);
 }
 
+static bool is_to_open(const struct survey *survey, const struct entry *entry)
+{
+	/* To list a field costs a request, and few have members. */
+	if (entry->kind == KIND_FIELD && entry->type &&
+	    !strchr(entry->type, '<'))
+		return false;
+	return survey->descend & KIND_BIT(entry->kind);
+}
+
 static int visit_children(struct run *run, enum kind kind, struct path *path,
 			  bool start, struct error *err)
 {
@@ -99,7 +108,7 @@ static int visit_children(struct run *run, enum kind kind, struct path *path,
 			continue;
 		path_push(path, entry->name);
 		rc = survey->visit(survey->context, path, entry, err);
-		if (rc == 0 && (survey->descend & KIND_BIT(entry->kind)))
+		if (rc == 0 && is_to_open(survey, entry))
 			rc = path->count < PATH_MAX_DEPTH
 				     ? visit_children(run, entry->kind, path,
 						      false, err)

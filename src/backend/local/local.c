@@ -124,8 +124,13 @@ static struct backend *local_open(const struct connection *connection,
 	store_init(&local->store, file);
 	free(file);
 
-	rc = read_default(&local->be, err);
-	/* The sample brings MetaLakes of its own. */
+	/* The sample brings its own file, with MetaLakes of its own. */
+	if (is_sample && !file_exists(local->store.file))
+		rc = error_set(err, ERR_FILE,
+			       "the sample lake is not set up: run 'lakewalk "
+			       "demo'");
+	else
+		rc = read_default(&local->be, err);
 	if (rc == 0 && !is_sample)
 		rc = create_default(&local->be, err);
 	if (rc < 0) {

@@ -26,12 +26,10 @@ class LocalDriver(Driver):
 
     def __init__(self, binary: File, folder: File):
         super().__init__()
-        self.file = folder / "lake.db"
+        self.file = folder / "data" / "lake.db"
         # Only lakewalk knows how to lay out a new lake.
         env = {**os.environ, "LAKEWALK_HOME": str(folder)}
         subprocess.run([binary, "ls"], env=env, check=True, stdout=subprocess.DEVNULL)
-        if not self.file.exists():
-            (self.file,) = folder.rglob("lake.db")
 
     def settings(self, url: str | None = None) -> dict[str, str]:
         return {"type": "local", "path": str(self.file)}

@@ -141,10 +141,12 @@ int iceberg_list_catalogs(struct iceberg *ice, struct listing *out,
 			       "in the connection");
 	for (size_t i = 0; i < out->count; i++)
 		describe(&out->entries[i]);
-	if (rc == 0 || !is_closed(err))
-		return rc;
-	if (!ice->needs_warehouse)
+	/* A login that the catalog took may not be one for that API. */
+	if (rc == 0 || (!ice->needs_warehouse &&
+			(is_closed(err) || err->code == ERR_LOGIN)))
 		return 0;
+	if (!is_closed(err))
+		return -1;
 	return error_prefix(err, "cannot list catalogs, so name them by "
 				 "'warehouse' in the connection");
 }
@@ -157,9 +159,6 @@ static int may_exist(struct iceberg *ice, const char *catalog,
 	struct listing catalogs = { 0 };
 	int rc;
 
-	for (size_t i = 1; i < ice->settings.warehouses.count; i++)
-		if (str_eq(ice->settings.warehouses.items[i], catalog))
-			return 1;
 	if (!has_management(ice))
 		return ice->needs_warehouse;
 	rc = list_managed(ice, &catalogs, err);
@@ -180,6 +179,9 @@ struct warehouse *iceberg_warehouse(struct iceberg *ice,
 
 	if (warehouse)
 		return warehouse;
+	for (size_t i = 1; i < ice->settings.warehouses.count; i++)
+		if (str_eq(ice->settings.warehouses.items[i], catalog))
+			return open_catalog(ice, catalog, catalog, err);
 	if (probe(ice, err) < 0)
 		return NULL;
 	warehouse = cached(ice, catalog);

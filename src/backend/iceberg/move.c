@@ -49,6 +49,16 @@ static int schema_terms(struct iceberg *ice, const struct path *from,
 	return note_grants(ice, from, &out->notes, err);
 }
 
+static void note_view_drops(const struct warehouse *warehouse,
+			    struct strlist *notes)
+{
+	if (warehouse->server == SERVER_POLARIS &&
+	    !str_eq(props_get(&warehouse->config, POLARIS_VIEW_PURGE), "false"))
+		strlist_add(notes, "Polaris may refuse to remove forwarding "
+				   "views unless the catalog has the "
+				   "property " POLARIS_VIEW_PURGE "=false.");
+}
+
 static int table_terms(struct iceberg *ice, const struct entry *entry,
 		       const struct path *from, bool other_schema,
 		       struct move_terms *out, struct error *err)
@@ -82,15 +92,20 @@ int iceberg_move_terms(struct backend *be, const struct entry *entry,
 	struct iceberg *ice = iceberg_of(be);
 	struct path old_parent = path_parent(from);
 	struct path new_parent = path_parent(to);
+	const struct warehouse *warehouse;
 	bool other_schema = !path_eq(&old_parent, &new_parent);
 
 	if (entry->kind != KIND_SCHEMA && !kind_is_relation(entry->kind))
 		return error_set(err, ERR_UNSUPPORTED,
 				 "Iceberg REST cannot rename a %s",
 				 kind_name(entry->kind));
+	warehouse = iceberg_warehouse(ice, from, err);
+	if (!warehouse)
+		return -1;
 	if (entry->kind == KIND_SCHEMA)
 		return schema_terms(ice, from, out, err);
 	out->method = MOVE_CALL;
+	note_view_drops(warehouse, &out->notes);
 	if (entry->kind == KIND_TABLE)
 		return table_terms(ice, entry, from, other_schema, out, err);
 	if (other_schema)

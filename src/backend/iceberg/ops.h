@@ -5,6 +5,8 @@
 
 #include "backend/iceberg/client.h"
 
+#define POLARIS_VIEW_PURGE "polaris.config.purge-view-metadata-on-drop"
+
 /* iceberg.c */
 void iceberg_rules(struct backend *be, enum kind kind,
 		   const struct path *parent, struct name_rules *out);

@@ -306,9 +306,8 @@ int iceberg_drop(struct backend *be, enum kind kind, const struct path *path,
 				    err);
 	if (kind == KIND_VIEW && err->code == ERR_DENIED &&
 	    ice->server == SERVER_POLARIS && strstr(err->message, "purge"))
-		return error_prefix(
-			err, "Polaris drops a view only with the catalog "
-			     "property polaris.config.purge-view-metadata-on-"
-			     "drop=false");
+		return error_prefix(err, "Polaris drops a view only with the "
+					 "catalog property " POLARIS_VIEW_PURGE
+					 "=false");
 	return -1;
 }

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
-import pyarrow
+import pyarrow  # type: ignore[import-untyped]
 import requests
 from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.exceptions import NoSuchTableError
@@ -72,7 +72,8 @@ class IcebergDriver(Driver):
         return f"{route}/{collection}/{quote(path[-1], safe='')}" if collection else route
 
     def table(self, path: Path) -> Table:
-        return self.client.load_table(path[1:])
+        table: Table = self.client.load_table(path[1:])
+        return table
 
     def metadata(self, path: Path) -> dict[str, Any]:
         """Of a table or a view."""
@@ -113,7 +114,8 @@ class IcebergDriver(Driver):
         self.call("POST", self.route(path[:-1]) + "/views", {**view, "properties": {}})
 
     def _pages(self, route: str, key: str, **query: str) -> list[Any]:
-        items, token = [], ""
+        items = []
+        token: str | None = ""
         while token is not None:
             page = self.call("GET", route, pageToken=token, pageSize="1000", **query) or {}
             items += page.get(key, [])

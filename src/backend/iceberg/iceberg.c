@@ -16,7 +16,7 @@ void iceberg_rules(struct backend *be, enum kind kind,
 	bool schema = kind == KIND_SCHEMA;
 
 	*out = (struct name_rules){ .reserved = dots };
-	switch (iceberg_of(be)->server) {
+	switch (atomic_load(&iceberg_of(be)->server)) {
 	case SERVER_POLARIS:
 		out->forbidden = "/\\:*?\"<>|#+`";
 		break;

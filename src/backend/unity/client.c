@@ -237,6 +237,5 @@ void unity_explain(void *context UNUSED, const struct http_reply *reply,
 		error_format(err, ERR_NOT_EMPTY,
 			     "it is not empty, though what it holds may be "
 			     "hidden from you");
-	err->status = reply->status;
 	free(words);
 }

@@ -208,6 +208,13 @@ static int check_new(enum kind kind, const struct path *path,
 		return error_set(err, ERR_INVALID,
 				 "'%s' is no possible name for a %s here",
 				 name_text(path).text, kind_name(kind));
+	if (entry->owner)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "on this server, the creator is the owner");
+	if (entry->location && (kind == KIND_MODEL || kind == KIND_VIEW))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "a %s takes no location on this server",
+				 kind_name(kind));
 	if (kind == KIND_VIEW && !entry->sql)
 		return error_set(err, ERR_INVALID, "a view needs its SQL");
 	return 0;

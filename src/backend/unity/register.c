@@ -244,11 +244,13 @@ static int add_or_restore(struct unity *unity, const struct path *path,
 			  const struct entry *old, const struct entry *table,
 			  struct error *err)
 {
+	struct entry former = *old;
 	struct error second;
 
 	if (add_table(unity, path, table, err) == 0)
 		return 0;
-	if (unity_create(&unity->base, path, old, &second) < 0 &&
+	former.owner = NULL;
+	if (unity_create(&unity->base, path, &former, &second) < 0 &&
 	    second.code != ERR_EXISTS)
 		return error_prefix(err,
 				    "'%s' is missing until the next sync, and "

@@ -329,6 +329,22 @@ static int login_stored(const struct connection *connection,
 	return 0;
 }
 
+/* Read anew, so that a long run picks up a token that was replaced. */
+static int login_current(const struct connection *connection, const char *host,
+			 struct http_login *out, struct error *err)
+{
+	struct props current = { 0 };
+	int rc = workspace_load(connection, &current, err);
+
+	if (rc == 0 && !same_host(props_get(&current, "host"), host))
+		rc = error_set(err, ERR_LOGIN,
+			       "the profile is no longer for '%s'", host);
+	if (rc == 0)
+		rc = login_stored(connection, &current, out, err);
+	props_release(&current);
+	return rc;
+}
+
 int workspace_login(const struct connection *connection,
 		    const struct props *workspace, struct http_login *out,
 		    struct error *err)
@@ -340,7 +356,8 @@ int workspace_login(const struct connection *connection,
 	if (rc != 0)
 		return rc < 0 ? -1 : 0;
 	if (!id)
-		return login_stored(connection, workspace, out, err);
+		return login_current(connection, props_get(workspace, "host"),
+				     out, err);
 	if (login_secret(connection, "client_secret", &secret, err) < 0)
 		return -1;
 	rc = login_m2m(connection, workspace, id, secret, out, err);

@@ -21,7 +21,7 @@ PART = r"(?:`(?:[^`]|``)+`|\w+)"
 NAME = rf"{PART}\.{PART}\.{PART}"
 TEXT = r"'(?:[^'\\]|\\.)*'"
 OPTIONS = rf"(?: COMMENT ({TEXT}))?(?: TBLPROPERTIES \(((?:{TEXT} = {TEXT}(?:, )?)+)\))?"
-COLUMN = rf"({PART}) (\w+(?:\([\d,]+\))?)( NOT NULL)?(?: COMMENT ({TEXT}))?"
+COLUMN = rf"({PART}) ([\w<>]+(?:\([\d,]+\))?)( NOT NULL)?(?: COMMENT ({TEXT}))?"
 CLASSES = {
     "TABLE_DOES_NOT_EXIST": "TABLE_OR_VIEW_NOT_FOUND",
     "TABLE_ALREADY_EXISTS": "TABLE_OR_VIEW_ALREADY_EXISTS",
@@ -35,6 +35,12 @@ def _parts(name: str) -> list[str]:
 
 def _text(literal: str | None) -> str | None:
     return literal and re.sub(r"\\(.)", r"\1", literal[1:-1], flags=re.S)
+
+
+def _spark_type(text: str) -> Any:
+    if text.startswith("array<"):
+        return {"type": "array", "elementType": _spark_type(text[6:-1]), "containsNull": True}
+    return next((spark for spark, sql in SQL_NAMES.items() if sql == text), text)
 
 
 class Warehouse:
@@ -129,10 +135,9 @@ class Warehouse:
 
     def _declared_columns(self, text: str, keys: list[str]) -> list[Json]:
         if not re.fullmatch(rf"(?:{COLUMN}(?:, |$))*", text, re.S):
-            raise Refusal("PARSE_SYNTAX_ERROR", "The stand-in knows only primitive types.")
-        spark = {sql: name for name, sql in SQL_NAMES.items()}
+            raise Refusal("PARSE_SYNTAX_ERROR", "The stand-in knows no maps or structs.")
         fields = [
-            {"name": _parts(name)[0], "type": spark.get(kind, kind), "nullable": not required}
+            {"name": _parts(name)[0], "type": _spark_type(kind), "nullable": not required}
             | {"metadata": {"comment": _text(comment)} if comment else {}}
             for name, kind, required, comment in re.findall(COLUMN, text, re.S)
         ]

@@ -223,6 +223,16 @@ def test_creates_what_its_own_client_reads(lw: Lakewalk, unity: UnityDriver, pro
 
 
 @pytest.mark.parametrize(
+    ("given", "stored"), [("/data/a b/", "file:///data/a%20b"), ("s3a://lake/t", "s3://lake/t")]
+)
+def test_spells_a_location_as_the_server_wants(
+    lw: Lakewalk, unity: UnityDriver, proxy: Proxy, given: str, stored: str
+) -> None:
+    lw.run("create", "table", "main.raw.t", "id:long", "--location", given)
+    assert unity.info((*RAW, "t"))["storage_location"] == stored
+
+
+@pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["table", "main.raw.t", "id:long"], "needs a location"),

@@ -6,6 +6,7 @@
 
 #include "backend/unity/read.h"
 #include "backend/unity/statement.h"
+#include "base/url.h"
 #include "lake/name.h"
 #include "lake/spark.h"
 
@@ -86,6 +87,33 @@ static int encode_columns(cJSON *body, const struct fields *fields,
 	return 0;
 }
 
+/* The server takes URLs, and knows S3 only by that name. */
+static void add_location(cJSON *body, const char *key, const char *location)
+{
+	struct buf url = BUF_INIT;
+
+	if (!location)
+		return;
+	if (*location == '/') {
+		buf_puts(&url, "file://");
+		while (*location++ == '/') {
+			char *name = xstrndup(location, strcspn(location, "/"));
+
+			buf_putc(&url, '/');
+			url_encode(&url, name);
+			location += strlen(name);
+			free(name);
+		}
+	} else if (str_starts(location, "s3a:") ||
+		   str_starts(location, "s3n:")) {
+		buf_addf(&url, "s3%s", strchr(location, ':'));
+	} else {
+		buf_puts(&url, location);
+	}
+	json_add_str(body, key, url.data);
+	buf_release(&url);
+}
+
 static int encode_table(cJSON *body, const struct entry *entry,
 			struct error *err)
 {
@@ -103,7 +131,7 @@ static int encode_table(cJSON *body, const struct entry *entry,
 	format = upper_word(entry->format ? entry->format : "delta");
 	json_add_str(body, "table_type", "EXTERNAL");
 	json_add_str(body, "data_source_format", format);
-	json_add_str(body, "storage_location", entry->location);
+	add_location(body, "storage_location", entry->location);
 	free(format);
 	return encode_columns(body, &entry->fields, err);
 }
@@ -146,7 +174,7 @@ static int encode_particulars(cJSON *body, const struct entry *entry,
 	switch (entry->kind) {
 	case KIND_CATALOG:
 	case KIND_SCHEMA:
-		json_add_str(body, "storage_root", entry->location);
+		add_location(body, "storage_root", entry->location);
 		return 0;
 	case KIND_TABLE:
 		return encode_table(body, entry, err);
@@ -155,7 +183,7 @@ static int encode_particulars(cJSON *body, const struct entry *entry,
 	case KIND_VOLUME:
 		json_add_str(body, "volume_type",
 			     entry->location ? "EXTERNAL" : "MANAGED");
-		json_add_str(body, "storage_location", entry->location);
+		add_location(body, "storage_location", entry->location);
 		return 0;
 	default:
 		return 0;

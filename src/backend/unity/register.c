@@ -314,7 +314,9 @@ static int bring_up_to_date(struct unity *unity, const struct path *path,
 	    !is_within(table->location, old->location))
 		return replace(unity, path, old, table, err);
 	/* Readers find new commits in the log; only the columns are here. */
-	if (marked && same_fields(&old->fields, &table->fields) &&
+	if (marked &&
+	    (!table->fields.count ||
+	     same_fields(&old->fields, &table->fields)) &&
 	    (unity->databricks || str_eq(old->comment, table->comment)))
 		return 0;
 	if (unity->databricks)

@@ -23,6 +23,8 @@ struct crawl_progress {
 struct crawl_options {
 	/* List everything anew, even after an interrupted crawl. */
 	bool restart;
+	/* Read each table and view whose fields no listing gives. */
+	bool fields;
 	/* Optional. Called from any thread, a few times a second while there
 	 * is news, and at the end. It may call crawl_progress() and
 	 * index_status(), which is then up to date. */
@@ -44,11 +46,11 @@ struct crawl_progress crawl_progress(struct crawl *crawl);
 void crawl_stop(struct crawl *crawl);
 
 /* Crawls, and returns at the end or when the calling thread is cancelled.
- * report may be NULL; it is called on this thread. */
-int crawl_run(struct index *index, bool restart,
+ * report, which may be NULL, is called in place of wake, one call at a time. */
+int crawl_run(struct index *index, const struct crawl_options *options,
 	      void (*report)(void *context,
 			     const struct crawl_progress *progress),
-	      void *context, struct error *err);
+	      struct error *err);
 
 /* Put these around a request for which the user waits: meanwhile, the crawls
  * of this process start next to none. They nest, on any thread. */

@@ -21,7 +21,7 @@ struct index *index_open(struct session *session);
 void index_close(struct index *index);
 
 struct index_status {
-	/* Without fields. */
+	/* Catalogs, schemas and objects. */
 	size_t names;
 	size_t fields;
 	/* When the last crawl that reached its end began; 0 if none has. */
@@ -39,7 +39,9 @@ struct index_status {
 struct index_status index_status(struct index *index);
 /* Catches up with notes and crawls. */
 void index_update(struct index *index);
-/* "1,284 names, indexed 5 min ago; 4 of 5 schemas checked". The caller frees
+/* Fails if the last crawl could not be saved, and so lives in memory. */
+int index_check_saved(struct index *index, struct error *err);
+/* "1,284 names, indexed 5 min ago; schemas: 4 of 5 checked". The caller frees
  * it. */
 char *index_describe(const struct index_status *status);
 

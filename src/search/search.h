@@ -10,7 +10,7 @@
 struct search_request {
 	/* As typed. An empty one matches every name. */
 	const char *query;
-	/* KIND_NONE for every kind but fields. */
+	/* KIND_NONE for every kind but fields and MetaLakes. */
 	enum kind kind;
 	/* NULL for all of them. */
 	const char *metalake;
@@ -30,7 +30,7 @@ struct search_result {
 	size_t count;
 	/* More names matched than the limit. */
 	bool more;
-	/* Nothing matched as typed; these match with one typo. */
+	/* No name matched as typed; the first hits match with one typo. */
 	bool typo;
 	/* Private: for search_marks(). */
 	struct query *query;

@@ -2,12 +2,12 @@
 
 #include "search/crawl.h"
 
-#include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "base/cancel.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/pool.h"
 #include "search/log.h"
 #include "search/record.h"
 #include "search/sweep.h"
@@ -22,9 +22,8 @@ struct crawl {
 	struct crawl_options options;
 	/* In place of wake, for crawl_run(). */
 	void (*report)(void *context, const struct crawl_progress *progress);
-	struct cancel cancel;
-	pthread_t thread;
-	bool threaded;
+	/* Runs it in the background; NULL for crawl_run(). */
+	struct pool *pool;
 	/* The first pass has ended, and its counts stand. */
 	bool tidying;
 
@@ -55,13 +54,15 @@ static int64_t stamp_of(struct index *index)
 bool crawl_is_due(struct index *index)
 {
 	struct census census = census_of(index);
+	struct index_status status = index_status(index);
 	int64_t now = clock_now(), stamp;
 
-	if (index_status(index).stale)
+	if (status.stale)
 		return true;
 	if (!index->session->backend->embedded)
 		return census.crawled < now - DUE_AFTER ||
-		       census.crawled > now || census.begun != census.crawled;
+		       census.crawled > now || census.begun != census.crawled ||
+		       status.unlisted;
 	stamp = stamp_of(index);
 	return !stamp || stamp != census.stamp;
 }
@@ -144,7 +145,7 @@ static int64_t choose_start(const struct crawl *crawl)
 		return census.begun;
 	/* Nothing listed or noted before may pass for part of this crawl. */
 	for (latest = now; now == latest; now = clock_now())
-		usleep(200);
+		nanosleep(&(struct timespec){ .tv_nsec = 200000 }, NULL);
 	return now;
 }
 
@@ -188,7 +189,7 @@ static int crawl_lake(struct crawl *crawl, struct error *err)
 	struct crawl_progress progress;
 	int lock, rc;
 
-	atomic_store(&index->tended, crawl->threaded);
+	atomic_store(&index->tended, true);
 	rc = await_lock(crawl, &lock, err);
 	if (rc >= 0) {
 		store_prepare(index);
@@ -223,35 +224,20 @@ static struct crawl *crawl_new(struct index *index,
 	return crawl;
 }
 
-static void *run_thread(void *context)
+static void run_in_background(void *crawl)
 {
-	struct crawl *crawl = context;
-	struct error err;
+	struct error told_by_progress;
 
-	cancel_bind(&crawl->cancel);
-	crawl_lake(crawl, &err);
-	return NULL;
+	crawl_lake(crawl, &told_by_progress);
 }
 
 struct crawl *crawl_start(struct index *index,
 			  const struct crawl_options *options)
 {
 	struct crawl *crawl = crawl_new(index, options);
-	struct crawl_progress failed = { 0 };
-	sigset_t all, before;
-	int rc;
 
-	crawl->threaded = true;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	rc = pthread_create(&crawl->thread, NULL, run_thread, crawl);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (rc) {
-		crawl->threaded = false;
-		error_format(&failed.error, ERR_FILE,
-			     "cannot start a thread: %s", strerror(rc));
-		announce(crawl, failed);
-	}
+	crawl->pool = pool_new(1);
+	pool_submit(crawl->pool, run_in_background, NULL, crawl);
 	return crawl;
 }
 
@@ -269,9 +255,7 @@ void crawl_stop(struct crawl *crawl)
 {
 	if (!crawl)
 		return;
-	cancel_request(&crawl->cancel);
-	if (crawl->threaded)
-		pthread_join(crawl->thread, NULL);
+	pool_free(crawl->pool);
 	pthread_mutex_destroy(&crawl->lock);
 	free(crawl);
 }

@@ -49,6 +49,7 @@ struct index_status index_status(struct index *index)
 		.schemas = view->tally.schemas,
 		.schemas_checked = view->tally.schemas_checked,
 		.gaps = view->tally.gaps,
+		.unlisted = view->tally.unlisted,
 	};
 	pthread_mutex_unlock(&index->lock);
 	return status;

@@ -33,6 +33,8 @@ struct index_status {
 	size_t schemas_checked;
 	/* Namespaces of any kind that were denied, failed or listed in part. */
 	size_t gaps;
+	/* Those that are known by name alone. */
+	size_t unlisted;
 };
 
 /* As of the last search, index_children() or index_update(). Never waits. */

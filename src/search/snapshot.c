@@ -160,6 +160,7 @@ void snapshot_tally_state(const struct snapshot *snapshot, uint32_t group,
 	if (group >= snapshot->head->places)
 		return;
 	tally->gaps += group_is_gap(at);
+	tally->unlisted += at->state == STATE_UNLISTED;
 	if (snapshot_owner_kind(snapshot, group) != KIND_SCHEMA)
 		return;
 	tally->schemas++;

@@ -38,6 +38,7 @@ struct tally {
 	uint64_t schemas;
 	uint64_t schemas_checked;
 	uint64_t gaps;
+	uint64_t unlisted;
 };
 
 struct snapshot_head {

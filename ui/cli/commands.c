@@ -4,6 +4,8 @@
 
 extern const struct command ls_command;
 extern const struct command show_command;
+extern const struct command search_command;
+extern const struct command index_command;
 extern const struct command create_command;
 extern const struct command drop_command;
 extern const struct command import_command;
@@ -14,6 +16,8 @@ extern const struct command export_command;
 const struct command *const cli_commands[] = {
 	&ls_command,
 	&show_command,
+	&search_command,
+	&index_command,
 	&create_command,
 	&drop_command,
 	&import_command,

@@ -207,6 +207,8 @@ static int explain_missing(struct session *session, const struct path *name,
 	    try_metalakes(session, true, name, kind, &elsewhere, err) > 0)
 		buf_addf(&hint, " in this MetaLake; try --metalake %s",
 			 elsewhere.path.segments[0]);
+	else if (session->backend->hides_objects)
+		buf_puts(&hint, ", or is hidden from this login");
 	error_format(err, ERR_NOT_FOUND, "%s%s'%s' was not found%s",
 		     kind ? kind_name(kind) : "", kind ? " " : "", text,
 		     hint.data);

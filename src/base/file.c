@@ -314,3 +314,27 @@ char *file_from_location(const char *location)
 		       ? NULL
 		       : file_expand(location);
 }
+
+char *location_normal(const char *location)
+{
+	char *normal = file_from_location(location);
+
+	if (!normal && str_starts(location, "s3a://"))
+		normal = xasprintf("s3%s", location + strlen("s3a"));
+	if (!normal)
+		normal = xstrdup(location);
+	while (str_ends(normal, "/"))
+		normal[strlen(normal) - 1] = '\0';
+	return normal;
+}
+
+bool location_eq(const char *a, const char *b)
+{
+	char *normal_a = location_normal(a);
+	char *normal_b = location_normal(b);
+	bool equal = str_eq(normal_a, normal_b);
+
+	free(normal_a);
+	free(normal_b);
+	return equal;
+}

@@ -39,5 +39,10 @@ int file_lock(const char *name, bool wait, struct error *err);
 char *file_expand(const char *name);
 /* The local path of a plain path or file: URL, else NULL; caller frees. */
 char *file_from_location(const char *location);
+/* Whether two locations are one, however servers respell them: with a last
+ * slash, as a file: URL, or s3a: for s3:. NULL equals only NULL. */
+bool location_eq(const char *a, const char *b);
+/* The spelling by which location_eq() compares; the caller frees it. */
+char *location_normal(const char *location);
 
 #endif

@@ -126,7 +126,9 @@ static int get_stored(struct backend *be, enum kind kind,
 	if (be->ops->get(be, kind, path, out, err) == 0)
 		return 0;
 	entry_release(out);
-	return is_miss(err) ? not_found(kind, path, err) : -1;
+	/* A back end that takes a denial for a miss has words of its own. */
+	return is_miss(err) && err->status != 403 ? not_found(kind, path, err)
+						  : -1;
 }
 
 /* A denial of one kind may only mean that it is of another. */

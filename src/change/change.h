@@ -15,6 +15,9 @@ enum change_state {
 	CHANGE_UNDONE,
 	/* It failed before it had changed anything. */
 	CHANGE_FAILED,
+	/* It stopped on the way, and the user left it at that. */
+	CHANGE_ABANDONED,
+	CHANGE_STATE_COUNT,
 };
 
 /* A line of the history. */
@@ -48,11 +51,16 @@ struct changes {
 /* Newest first; those of one connection, or with NULL of all. Sends nothing. */
 int change_history(const struct connection *connection, struct changes *out,
 		   struct error *err);
+/* Only those of a connection that wait for resume or undo, oldest first. */
+int change_pending(const struct connection *connection, struct changes *out,
+		   struct error *err);
+void change_release(struct change *change);
 void changes_release(struct changes *changes);
 /* It stopped on the way and waits for resume or undo. */
 bool change_is_pending(const struct change *change);
 bool change_can_undo(const struct change *change);
-/* "done", "stopped", "running", "undone", "undo stopped" or "failed". */
+/* "done", "stopped", "running", "undone", "undo stopped", "failed" or
+ * "abandoned". */
 const char *change_state_name(const struct change *change);
 /* "rename schema a.b to a.c"; the caller frees it. */
 char *change_describe(const struct change *change);
@@ -76,7 +84,8 @@ struct change_report {
  * changed nothing. The caller releases report->notes. */
 int change_run(struct session *session, struct plan *plan,
 	       struct change_report *report, struct error *err);
-/* Goes on in the direction in which it stopped. */
+/* Goes on in the direction in which it stopped; for a finished change, tries
+ * its leftovers again. */
 int change_resume(struct session *session, int64_t id,
 		  struct change_report *report, struct error *err);
 /* Refuses if what the change made has since been moved, replaced or added to,
@@ -84,5 +93,8 @@ int change_resume(struct session *session, int64_t id,
  * that the undoing empties. */
 int change_undo(struct session *session, int64_t id, bool drop_new,
 		struct change_report *report, struct error *err);
+
+/* Gives up a stopped change, which then blocks no other. Sends nothing. */
+int change_abandon(struct session *session, int64_t id, struct error *err);
 
 #endif

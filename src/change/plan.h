@@ -12,7 +12,8 @@ enum step_action {
 	STEP_TRANSFER,	/* the same, by copying and then forgetting from */
 	STEP_COPY,	/* create the schema to, like from */
 	STEP_CREATE,	/* create the namespace to, with data's properties */
-	STEP_REMOVE,	/* remove the empty namespace from; to has its like */
+	STEP_SWEEP,	/* check that nothing is left in the schema from */
+	STEP_REMOVE,	/* remove the empty namespace from */
 	STEP_FORWARD,	/* create the view from, which selects from to */
 	STEP_UNFORWARD, /* remove that view */
 	STEP_PUBLISH,	/* register the table that data describes as to */
@@ -61,8 +62,6 @@ struct plan {
 	size_t count;
 	/* How many of each kind get a new full name, the subject too. */
 	size_t counts[KIND_COUNT];
-	/* Some of what lies below could not be counted. */
-	bool counts_partial;
 	/* The server may hide further objects from this user. */
 	bool visible_only;
 	/* Sentences for the dialog: what is not carried, and other cautions. */
@@ -75,6 +74,14 @@ struct step *plan_add(struct plan *plan, enum step_action action,
 		      enum kind kind, int stage, const struct path *from,
 		      const struct path *to);
 void plan_release(struct plan *plan);
+
+/* Makes a STEP_MARK set a property that was as given; NULL is "absent". */
+void step_mark(struct step *step, const char *key, const char *was,
+	       const char *value);
+/* What a step must know of an entry to create it again. */
+void step_remember(struct step *step, const struct path *path,
+		   const struct entry *entry);
+void step_release(struct step *step);
 
 /* Sentences for people, which the caller frees. */
 /* "12 tables and 2 views get a new full name." */

@@ -1,0 +1,274 @@
+#include "config.h"
+
+#include "change/planner.h"
+
+#include "change/step.h"
+#include "change/survey.h"
+#include "lake/name.h"
+
+/* More would bury the dialog; a back end names objects only where it must. */
+#define MAX_NOTES 40
+
+struct planner {
+	struct backend *be;
+	struct plan *plan;
+	struct survey survey;
+	/* One for each item. */
+	struct move_terms *terms;
+};
+
+static struct path destination(const struct plan *plan, const struct path *path)
+{
+	return path_rebase(path, &plan->from, &plan->to);
+}
+
+static int ask_terms(struct backend *be, const struct plan *plan,
+		     const struct path *path, const struct entry *entry,
+		     struct move_terms *out, struct error *err)
+{
+	struct path to = destination(plan, path);
+	int rc = backend_move_terms(be, entry, path, &to, out, err);
+
+	if (rc < 0 && !path_eq(path, &plan->from))
+		error_format_prefix(err, "%s '%s' cannot move",
+				    kind_name(entry->kind),
+				    name_text(path).text);
+	else if (rc == 0 && plan->forward && out->no_forward)
+		rc = error_set(err, ERR_UNSUPPORTED,
+			       "this catalog cannot hold views, so nothing can "
+			       "be forwarded");
+	path_release(&to);
+	return rc;
+}
+
+static int ask_item_terms(void *context, size_t i, struct error *err)
+{
+	struct planner *planner = context;
+	const struct survey_item *item = &planner->survey.items[i];
+
+	return ask_terms(planner->be, planner->plan, &item->path, &item->entry,
+			 &planner->terms[i], err);
+}
+
+static void add_note(struct plan *plan, const char *note)
+{
+	strlist_add_once(&plan->notes,
+			 plan->notes.count < MAX_NOTES ||
+					 strlist_has(&plan->notes, note)
+				 ? note
+				 : "There are more cautions of this kind.");
+}
+
+static void add_notes(struct plan *plan, const struct move_terms *terms)
+{
+	for (size_t i = 0; i < terms->notes.count; i++)
+		add_note(plan, terms->notes.items[i]);
+}
+
+static struct step *add_move(struct plan *plan, const struct survey_item *item,
+			     enum move_method method)
+{
+	struct path to = destination(plan, &item->path);
+	struct step *step =
+		plan_add(plan, method == MOVE_COPY ? STEP_TRANSFER : STEP_MOVE,
+			 item->entry.kind, STAGE_MOVE, &item->path, &to);
+
+	/* A copy has an id of its own. */
+	if (method == MOVE_CALL)
+		step->id = xstrdup(item->entry.id);
+	if (!path_eq(&item->path, &plan->from))
+		cJSON_AddTrueToObject(step->data, STEP_CHILD);
+	path_release(&to);
+	return step;
+}
+
+static void add_rebuild(struct plan *plan, const struct survey_item *item,
+			bool keep_emptied)
+{
+	const struct path *from = &item->path;
+	struct path to = destination(plan, from);
+	char *name = name_full(&to);
+	int depth = (int)from->count;
+	struct step *copy = plan_add(plan, STEP_COPY, KIND_SCHEMA,
+				     STAGE_COPY + depth, from, &to);
+
+	if (keep_emptied)
+		cJSON_AddTrueToObject(copy->data, STEP_KEEP);
+	plan_add(plan, STEP_SWEEP, KIND_SCHEMA, STAGE_SWEEP, from, &to)
+		->optional = true;
+	if (plan->forward)
+		step_mark(plan_add(plan, STEP_MARK, KIND_SCHEMA, STAGE_FORWARD,
+				   NULL, from),
+			  PROP_FORWARD,
+			  props_get(&item->entry.properties, PROP_FORWARD),
+			  name);
+	else if (!keep_emptied || plan->drop_old)
+		plan_add(plan, STEP_REMOVE, KIND_SCHEMA, STAGE_REMOVE - depth,
+			 from, &to)
+			->optional = true;
+	else
+		add_note(plan, "The emptied schema stays under its old name "
+			       "unless you ask to remove it (--drop-old).");
+	free(name);
+	path_release(&to);
+}
+
+/* The old namespace has gone with the rename, and forwarders need one. */
+static void add_shell(struct backend *be, struct plan *plan,
+		      const struct survey_item *item)
+{
+	struct path parent = path_parent(&item->path);
+	struct name_rules rules = backend_rules(be, item->entry.kind, &parent);
+	struct path to = destination(plan, &item->path);
+	char *name = name_full(&to);
+	struct entry shell = { .kind = item->entry.kind,
+			       .type = xstrdup(item->entry.type) };
+
+	props_set(&shell.properties, PROP_FORWARD, name);
+	if (!rules_reserve(&rules, path_last(&item->path)))
+		step_remember(plan_add(plan, STEP_CREATE, shell.kind,
+				       STAGE_CREATE + (int)item->path.count,
+				       NULL, &item->path),
+			      &item->path, &shell);
+	entry_release(&shell);
+	free(name);
+	path_release(&to);
+}
+
+static void add_forwarder(struct plan *plan, const struct survey_item *item)
+{
+	struct path to = destination(plan, &item->path);
+
+	if (kind_is_relation(item->entry.kind))
+		plan_add(plan, STEP_FORWARD, KIND_VIEW, STAGE_FORWARD,
+			 &item->path, &to)
+			->optional = true;
+	else if (kind_is_object(item->entry.kind))
+		add_note(plan, "Only tables and views are forwarded: volumes, "
+			       "models and the like are not.");
+	path_release(&to);
+}
+
+/* Each item gets there by itself. */
+static int plan_piecewise(struct planner *planner, struct error *err)
+{
+	struct survey *survey = &planner->survey;
+	struct plan *plan = planner->plan;
+	int rc;
+
+	planner->terms = xcalloc(survey->count, sizeof(*planner->terms));
+	rc = survey_each(planner->be, survey, ~0U, ask_item_terms, planner,
+			 err);
+	for (size_t i = 0; i < survey->count; i++) {
+		const struct survey_item *item = &survey->items[i];
+		struct move_terms *terms = &planner->terms[i];
+
+		if (rc == 0 && item->entry.kind) {
+			if (item->entry.kind == KIND_SCHEMA)
+				add_rebuild(plan, item, terms->keep_emptied);
+			else
+				add_move(plan, item, terms->method);
+			if (plan->forward)
+				add_forwarder(plan, item);
+			add_notes(plan, terms);
+			plan->counts[item->entry.kind]++;
+		}
+		strlist_release(&terms->notes);
+	}
+	free(planner->terms);
+	return rc;
+}
+
+/* The first item takes the others along. */
+static void plan_whole(struct planner *planner, const struct move_terms *terms)
+{
+	const struct survey *survey = &planner->survey;
+	struct plan *plan = planner->plan;
+	struct step *move = add_move(plan, &survey->items[0], terms->method);
+
+	if (kind_is_namespace(move->kind))
+		json_add_int(move->data, STEP_CONTENTS, survey_digest(survey));
+	add_notes(plan, terms);
+	for (size_t i = 0; i < survey->count; i++) {
+		const struct survey_item *item = &survey->items[i];
+
+		plan->counts[item->entry.kind]++;
+		if (plan->forward && kind_is_namespace(item->entry.kind))
+			add_shell(planner->be, plan, item);
+		else if (plan->forward)
+			add_forwarder(plan, item);
+	}
+}
+
+int planner_move(struct backend *be, struct plan *plan,
+		 const struct entry *entry, struct error *err)
+{
+	struct planner planner = { .be = be, .plan = plan };
+	struct move_terms terms;
+	int rc = ask_terms(be, plan, &plan->from, entry, &terms, err);
+	bool piecewise = terms.method == MOVE_REBUILD;
+
+	if (rc == 0)
+		rc = survey_take(be, &plan->from, entry,
+				 piecewise ? LIST_DETAILS : 0, &planner.survey,
+				 err);
+	if (rc == 0 && piecewise)
+		rc = plan_piecewise(&planner, err);
+	else if (rc == 0)
+		plan_whole(&planner, &terms);
+	survey_release(&planner.survey);
+	strlist_release(&terms.notes);
+	return rc;
+}
+
+/* Whether the plan has a reason for this to be in the old schema still. */
+static bool is_expected(const struct plan *plan, enum kind kind,
+			const struct path *path)
+{
+	for (size_t i = 0; i < plan->count; i++) {
+		const struct step *step = &plan->steps[i];
+
+		if (step->kind == kind && path_eq(&step->from, path) &&
+		    (step->action == STEP_SWEEP ||
+		     (step->action == STEP_FORWARD &&
+		      step->state == STEP_DONE)))
+			return true;
+	}
+	return false;
+}
+
+int planner_sweep(struct backend *be, struct plan *plan, size_t number,
+		  bool extend, struct strlist *found, struct error *err)
+{
+	struct path schema = path_copy(&plan->steps[number].from);
+	struct planner planner = { .be = be, .plan = plan };
+	struct listing listing;
+	int rc = backend_list(be, KIND_SCHEMA, &schema, 0, &listing, err);
+
+	/* A schema that only its children made goes with the last of them. */
+	if (rc < 0 && err->code == ERR_NOT_FOUND)
+		rc = 0;
+	for (size_t i = 0; rc == 0 && i < listing.count; i++) {
+		struct path path = path_child(&schema, listing.entries[i].name);
+
+		if (!is_expected(plan, listing.entries[i].kind, &path)) {
+			strlist_add(found, name_text(&path).text);
+			if (extend)
+				rc = survey_take(be, &path, &listing.entries[i],
+						 LIST_DETAILS, &planner.survey,
+						 err);
+			else
+				rc = error_set(err, ERR_NOT_EMPTY,
+					       "new objects keep appearing, "
+					       "such as '%s'",
+					       name_text(&path).text);
+		}
+		path_release(&path);
+	}
+	if (rc == 0)
+		rc = plan_piecewise(&planner, err);
+	survey_release(&planner.survey);
+	listing_release(&listing);
+	path_release(&schema);
+	return rc;
+}

@@ -1,0 +1,119 @@
+#include "config.h"
+
+#include "change/rename.h"
+
+/* Removing forwarding views, and nothing else. */
+
+#include "change/planner.h"
+#include "change/step.h"
+#include "change/survey.h"
+
+struct retirement {
+	struct backend *be;
+	struct plan *plan;
+	/* Keys of the namespaces that hold something that stays. */
+	struct map occupied;
+};
+
+static void stays(struct retirement *retirement, const struct path *path)
+{
+	for (size_t depth = retirement->plan->from.count; depth < path->count;
+	     depth++) {
+		struct path above = path_head(path, depth);
+		char *key = path_key(&above);
+
+		map_put(&retirement->occupied, key, NULL);
+		free(key);
+	}
+}
+
+static void plan_object(struct retirement *retirement,
+			const struct survey_item *item)
+{
+	struct plan *plan = retirement->plan;
+	struct path target = { 0 };
+
+	if (step_is_forwarder(&item->path, &item->entry, &target)) {
+		plan_add(plan, STEP_UNFORWARD, KIND_VIEW, STAGE_MOVE,
+			 &item->path, &target);
+		plan->counts[KIND_VIEW]++;
+	} else {
+		if (props_get(&item->entry.properties, PROP_FORWARD))
+			strlist_addf(&plan->notes,
+				     "'%s' was a forwarder but has been "
+				     "redefined, so it stays.",
+				     name_text(&item->path).text);
+		stays(retirement, &item->path);
+	}
+	path_release(&target);
+}
+
+static void plan_namespace(struct retirement *retirement,
+			   const struct survey_item *item)
+{
+	const struct path *path = &item->path;
+	const char *mark = props_get(&item->entry.properties, PROP_FORWARD);
+	struct path parent = path_parent(path);
+	struct name_rules rules =
+		backend_rules(retirement->be, item->entry.kind, &parent);
+	struct plan *plan = retirement->plan;
+	char *key = path_key(path);
+
+	if (mark && !map_has(&retirement->occupied, key)) {
+		struct step *step =
+			plan_add(plan, STEP_REMOVE, item->entry.kind,
+				 STAGE_REMOVE - (int)path->count, path, NULL);
+
+		step->optional = true;
+		step_remember(step, path, &item->entry);
+		plan->counts[item->entry.kind]++;
+	} else if (mark || !rules_reserve(&rules, path_last(path))) {
+		stays(retirement, path);
+		if (mark)
+			strlist_addf(
+				&plan->notes,
+				"'%s' holds more than forwarders, so it stays.",
+				name_text(path).text);
+		if (mark && item->entry.kind == KIND_SCHEMA)
+			step_mark(plan_add(plan, STEP_MARK, KIND_SCHEMA,
+					   STAGE_FORWARD, NULL, path),
+				  PROP_FORWARD, mark, NULL);
+	}
+	free(key);
+}
+
+int retire_plan(struct session *session, enum kind kind,
+		const struct path *path, struct plan *out, struct error *err)
+{
+	struct retirement retirement = { .be = session->backend, .plan = out };
+	unsigned read = KIND_BIT(KIND_VIEW) | KIND_BIT(KIND_SCHEMA) |
+			KIND_BIT(KIND_CATALOG);
+	struct survey survey = { 0 };
+	struct entry entry;
+	int rc;
+
+	*out = (struct plan){ .verb = VERB_RETIRE,
+			      .kind = kind,
+			      .from = path_copy(path) };
+	rc = backend_get(retirement.be, kind, path, &entry, err);
+	if (rc == 0)
+		rc = survey_take(retirement.be, path, &entry, LIST_DETAILS,
+				 &survey, err);
+	if (rc == 0)
+		rc = survey_each(retirement.be, &survey, read, NULL, NULL, err);
+	for (size_t i = 0; rc == 0 && i < survey.count; i++)
+		if (kind_is_object(survey.items[i].entry.kind))
+			plan_object(&retirement, &survey.items[i]);
+	/* Children first: whether they stay decides for their parent. */
+	for (size_t i = survey.count; rc == 0 && i-- > 0;)
+		if (kind_is_namespace(survey.items[i].entry.kind))
+			plan_namespace(&retirement, &survey.items[i]);
+	if (rc == 0 && !out->count)
+		rc = error_set(err, ERR_NOT_FOUND,
+			       "'%s' has no forwarding views",
+			       name_text(path).text);
+	map_release(&retirement.occupied, NULL);
+	survey_release(&survey);
+	entry_release(&entry);
+	return rc;
+}

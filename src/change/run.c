@@ -1,0 +1,358 @@
+#include "config.h"
+
+#include "change/run.h"
+
+/* The order of things: stages, the journal before each write, and a read
+ * after it. */
+
+#include <limits.h>
+
+#include "base/pool.h"
+#include "change/planner.h"
+#include "change/step.h"
+#include "lake/walk.h"
+#include "search/note.h"
+
+/* Sends of one step in one run. Each follows a read that shows it undone. */
+#define MAX_SENDS 3
+#define RESEND_PAUSE 150
+/* How often newcomers to an old schema are moved before they are reported. */
+#define MAX_SWEEPS 4
+
+/* A step as it is to be journalled, apart from the thread that works on it. */
+struct note {
+	size_t number;
+	struct step step;
+};
+
+struct run {
+	struct session *session;
+	struct journal *journal;
+	struct plan *plan;
+	struct change_report *report;
+	/* The numbers of the steps of the current stage. */
+	size_t *batch;
+	size_t batch_count;
+
+	/* Guards what follows, and the report. */
+	pthread_mutex_t lock;
+	size_t finished;
+	struct error failure;
+	struct note *notes;
+	size_t note_count;
+
+	/* Held while writing the journal. */
+	pthread_mutex_t write_lock;
+	struct error write_failure;
+};
+
+static void queue_step(struct run *run, const struct step *step)
+{
+	struct note note = { (size_t)(step - run->plan->steps), *step };
+
+	note.step.id = xstrdup(step->id);
+	note.step.data = cJSON_Duplicate(step->data, true);
+	note.step.from = path_copy(&step->from);
+	note.step.to = path_copy(&step->to);
+	pthread_mutex_lock(&run->lock);
+	*ARRAY_ADD(run->notes, run->note_count) = note;
+	pthread_mutex_unlock(&run->lock);
+}
+
+/* Makes all that is queued durable. Threads that wait here share a commit. */
+static int flush(struct run *run, struct error *err)
+{
+	struct error *failure = &run->write_failure;
+	struct note *notes;
+	size_t count;
+	int rc;
+
+	pthread_mutex_lock(&run->write_lock);
+	pthread_mutex_lock(&run->lock);
+	notes = run->notes;
+	count = run->note_count;
+	run->notes = NULL;
+	run->note_count = 0;
+	pthread_mutex_unlock(&run->lock);
+	if (count && !failure->code &&
+	    (rc = db_begin(run->journal->db, failure)) == 0) {
+		for (size_t i = 0; rc == 0 && i < count; i++)
+			rc = journal_write_step(run->journal, notes[i].number,
+						&notes[i].step, failure);
+		db_end(run->journal->db, rc, failure);
+	}
+	rc = failure->code ? -1 : 0;
+	if (rc < 0)
+		*err = *failure;
+	pthread_mutex_unlock(&run->write_lock);
+	while (count)
+		step_release(&notes[--count].step);
+	free(notes);
+	return rc;
+}
+
+static int save(struct attempt *attempt, struct error *err)
+{
+	queue_step(attempt->context, attempt->step);
+	return flush(attempt->context, err);
+}
+
+/* No answer, or only a gateway's: the server may yet apply the request. */
+static bool may_be_under_way(const struct error *err)
+{
+	return err->uncertain &&
+	       (!err->status || err->status == 502 || err->status == 504);
+}
+
+/* Sends once and reads the outcome. Short of FOUND_DONE, err says why. */
+static enum finding send_and_read(struct attempt *attempt, struct error *err)
+{
+	struct step *step = attempt->step;
+	bool was_sent = attempt->again;
+	struct error read_failure;
+	struct cancel *cancel;
+	enum finding finding;
+
+	step->state = STEP_SENT;
+	if (save(attempt, err) < 0) {
+		step->state = was_sent ? STEP_SENT : STEP_WAITING;
+		return FOUND_ERROR;
+	}
+	attempt->accepted = step_send(attempt, err) == 0;
+	/* Unless it was refused as taken, what is there now is this step's. */
+	attempt->again =
+		was_sent || attempt->accepted || err->code != ERR_EXISTS;
+	cancel = cancel_bind(NULL);
+	finding = step_probe(attempt, &read_failure);
+	cancel_bind(cancel);
+	if (attempt->accepted && finding != FOUND_DONE &&
+	    finding != FOUND_ERROR)
+		error_format(err, ERR_SERVER,
+			     "the server reported success, but reading shows "
+			     "that it did not happen");
+	else if (finding == FOUND_ERROR &&
+		 (attempt->accepted || read_failure.code == ERR_EXISTS))
+		*err = read_failure;
+	if (!was_sent && finding != FOUND_DONE && !may_be_under_way(err) &&
+	    (finding == FOUND_TODO || !attempt->again))
+		step->state = STEP_WAITING;
+	if (attempt->accepted && finding == FOUND_GONE)
+		finding = FOUND_ERROR;
+	attempt->accepted = false;
+	return finding;
+}
+
+/* Returns FOUND_DONE, FOUND_GONE or FOUND_ERROR. */
+static enum finding carry_out(struct run *run, struct step *step,
+			      struct error *err)
+{
+	struct attempt attempt = { run->session->backend,    step, save, run,
+				   step->state == STEP_SENT, false };
+	bool is_subject = step->action <= STEP_TRANSFER &&
+			  !json_get(step->data, STEP_CHILD);
+	enum finding finding = FOUND_TODO;
+
+	if (attempt.again || is_subject || step_removes(step))
+		finding = step_probe(&attempt, err);
+	for (int sends = 0; finding == FOUND_TODO || finding == FOUND_PARTLY;
+	     sends++) {
+		if (sends && (sends == MAX_SENDS || !err->uncertain ||
+			      cancel_sleep(sends * RESEND_PAUSE, err) < 0))
+			return FOUND_ERROR;
+		attempt.again = step->state == STEP_SENT;
+		finding = send_and_read(&attempt, err);
+	}
+	if (finding == FOUND_GONE && is_subject)
+		return error_set(err, ERR_NOT_FOUND, "it no longer exists");
+	return finding;
+}
+
+static void tell_index(const struct connection *connection,
+		       const struct step *step)
+{
+	if (step->action <= STEP_TRANSFER)
+		index_note_moved(connection, step->kind, &step->from,
+				 &step->to);
+	else if (step_removes(step))
+		index_note_removed(connection, step->kind, step_subject(step));
+	else if (step->action != STEP_MARK)
+		index_note_created(connection, step->kind, step_subject(step));
+}
+
+/* A refusal that another try would only repeat. */
+static bool is_lasting(const struct error *err)
+{
+	return !error_is_offline(err) && err->code != ERR_LOGIN &&
+	       err->code != ERR_THROTTLED && err->code != ERR_CANCELLED &&
+	       err->code != ERR_FILE;
+}
+
+static void conclude(struct run *run, struct step *step, enum finding finding,
+		     struct error *err)
+{
+	struct change_report *report = run->report;
+	char *what = step_describe(step);
+
+	if (finding == FOUND_DONE)
+		step->state = STEP_DONE;
+	else if (finding == FOUND_GONE || (step->optional && is_lasting(err)))
+		step->state = STEP_SKIPPED;
+	queue_step(run, step);
+	pthread_mutex_lock(&run->lock);
+	if (finding == FOUND_GONE) {
+		strlist_addf(&report->notes,
+			     "Did not %s: someone has dropped or renamed it.",
+			     what);
+	} else if (step->state == STEP_SKIPPED) {
+		strlist_addf(&report->notes, "Could not %s: %s.", what,
+			     err->message);
+		report->leftovers++;
+	} else if (finding == FOUND_ERROR &&
+		   (!run->failure.code || run->failure.code == ERR_CANCELLED)) {
+		run->failure = *err;
+		if (err->code != ERR_CANCELLED)
+			error_format_prefix(&run->failure, "cannot %s", what);
+	}
+	run->finished += step->state >= STEP_DONE;
+	if (report->progress)
+		report->progress(report->context, run->finished,
+				 run->plan->count, step);
+	pthread_mutex_unlock(&run->lock);
+	free(what);
+}
+
+static void run_step(void *context, size_t i)
+{
+	struct run *run = context;
+	struct step *step = &run->plan->steps[run->batch[i]];
+	enum finding finding;
+	struct error err;
+	bool stopped;
+
+	pthread_mutex_lock(&run->lock);
+	stopped = run->failure.code || cancel_check(&run->failure) < 0;
+	pthread_mutex_unlock(&run->lock);
+	if (stopped)
+		return;
+	finding = carry_out(run, step, &err);
+	if (finding == FOUND_DONE)
+		tell_index(&run->session->connection, step);
+	conclude(run, step, finding, &err);
+}
+
+/* Adds steps for what has appeared in an old schema. The sweep stays open
+ * until one finds nothing. */
+static void sweep(struct run *run, size_t number, bool last)
+{
+	struct plan *plan = run->plan;
+	size_t before = plan->count;
+	struct strlist found = { 0 };
+	struct error err;
+	int rc = planner_sweep(run->session->backend, plan, number, !last,
+			       &found, &err);
+
+	for (size_t i = before; i < plan->count; i++)
+		queue_step(run, &plan->steps[i]);
+	for (size_t i = 0; rc == 0 && i < found.count; i++)
+		strlist_addf(&run->report->notes,
+			     "%s appeared during the rename and joined it.",
+			     found.items[i]);
+	if (rc < 0 || plan->count == before)
+		conclude(run, &plan->steps[number],
+			 rc < 0 ? FOUND_ERROR : FOUND_DONE, &err);
+	strlist_release(&found);
+}
+
+static bool next_stage(struct run *run)
+{
+	const struct plan *plan = run->plan;
+	int stage = INT_MAX;
+
+	run->batch_count = 0;
+	run->finished = 0;
+	for (size_t i = 0; i < plan->count; i++) {
+		if (plan->steps[i].state >= STEP_DONE) {
+			run->finished++;
+		} else if (plan->steps[i].stage <= stage) {
+			if (plan->steps[i].stage < stage)
+				run->batch_count = 0;
+			stage = plan->steps[i].stage;
+			*ARRAY_ADD(run->batch, run->batch_count) = i;
+		}
+	}
+	return run->batch_count;
+}
+
+static void run_stages(struct run *run)
+{
+	size_t width = run->session->backend->embedded ? 1 : WALK_WIDTH;
+	struct error err;
+	int sweeps = 0;
+
+	while (!run->failure.code && next_stage(run)) {
+		if (run->plan->steps[run->batch[0]].action == STEP_SWEEP) {
+			sweeps++;
+			for (size_t i = 0;
+			     i < run->batch_count && !run->failure.code; i++)
+				sweep(run, run->batch[i], sweeps >= MAX_SWEEPS);
+		} else {
+			parallel_for(run->batch_count, width, run_step, run);
+		}
+		if (flush(run, &err) < 0 && !run->failure.code)
+			run->failure = err;
+	}
+}
+
+static int record_failure(struct run *run, struct error *err)
+{
+	const struct change *change = &run->journal->change;
+	bool touched = change->state == CHANGE_UNDOING;
+	long long id = change->id;
+	struct error ignored;
+
+	for (size_t i = 0; i < run->plan->count; i++)
+		touched = touched || run->plan->steps[i].state == STEP_SENT ||
+			  run->plan->steps[i].state == STEP_DONE;
+	journal_end(run->journal, touched ? change->state : CHANGE_FAILED,
+		    run->failure.message, &ignored);
+	if (!touched) {
+		*err = run->failure;
+		return -1;
+	}
+	return error_set(err, ERR_INCOMPLETE,
+			 "%.700s; %schange %lld stopped after %zu of %zu "
+			 "steps: 'lakewalk resume %lld' finishes it%s",
+			 run->failure.message,
+			 change->state == CHANGE_UNDOING ? "the undoing of "
+							 : "",
+			 id, run->finished, run->plan->count, id,
+			 change->state == CHANGE_UNDOING
+				 ? ""
+				 : ", and 'lakewalk undo' reverses it");
+}
+
+int run_plan(struct session *session, struct journal *journal,
+	     struct plan *plan, struct change_report *report, struct error *err)
+{
+	struct run run = { .session = session,
+			   .journal = journal,
+			   .plan = plan,
+			   .report = report };
+	int rc;
+
+	report->id = journal->change.id;
+	pthread_mutex_init(&run.lock, NULL);
+	pthread_mutex_init(&run.write_lock, NULL);
+	run_stages(&run);
+	if (!run.failure.code)
+		journal_end(journal,
+			    journal->change.state == CHANGE_UNDOING
+				    ? CHANGE_UNDONE
+				    : CHANGE_DONE,
+			    NULL, &run.failure);
+	rc = run.failure.code ? record_failure(&run, err) : 0;
+	pthread_mutex_destroy(&run.write_lock);
+	pthread_mutex_destroy(&run.lock);
+	free(run.batch);
+	return rc;
+}

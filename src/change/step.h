@@ -1,0 +1,72 @@
+#ifndef LAKEWALK_CHANGE_STEP_H
+#define LAKEWALK_CHANGE_STEP_H
+
+/* What each action of a plan reads and writes. run.c decides when. */
+
+#include "change/plan.h"
+#include "lake/backend.h"
+
+/* Keys of a move's data. It is the child of a schema that is rebuilt, so
+ * whatever now has its name is to move. */
+#define STEP_CHILD "child"
+/* A digest of the names below a namespace that moves as one. */
+#define STEP_CONTENTS "contents"
+/* Of a copy's: removing the schema could take hidden tables along. */
+#define STEP_KEEP "keep"
+
+/* What reading shows of a step. */
+enum finding {
+	/* The read failed, or something foreign is in the way. */
+	FOUND_ERROR = -1,
+	FOUND_TODO,
+	/* Some of its requests may have been applied. */
+	FOUND_PARTLY,
+	FOUND_DONE,
+	/* Its object is under neither name. */
+	FOUND_GONE,
+};
+
+/* One try of a step. Starts zeroed, but for the first four. */
+struct attempt {
+	struct backend *be;
+	struct step *step;
+	/* Makes a change to step->data durable. */
+	int (*save)(struct attempt *attempt, struct error *err);
+	void *context;
+	/* An earlier try may have been applied. */
+	bool again;
+	/* The server has just reported success. */
+	bool accepted;
+};
+
+enum finding step_probe(struct attempt *attempt, struct error *err);
+int step_send(struct attempt *attempt, struct error *err);
+/* What it creates, marks or removes; where a move ends. */
+const struct path *step_subject(const struct step *step);
+/* Whether it removes something, and so must look before it does. */
+bool step_removes(const struct step *step);
+/* Adds the step that reverses it, if there is one, and returns that. */
+struct step *step_invert(const struct step *step, struct plan *into);
+
+/* backend_find(), but for servers that deny what is merely missing: then the
+ * parent's listing decides. Release out in any case. */
+int step_look(struct backend *be, enum kind kind, const struct path *path,
+	      struct entry *out, struct error *err);
+/* Lists a namespace or the root, by its depth. */
+int step_list(struct backend *be, const struct path *path, struct listing *out,
+	      struct error *err);
+/* Fails with ERR_NOT_EMPTY if a namespace holds anything but the reserved
+ * schemas, which come and go with their catalog. */
+int step_check_empty(struct backend *be, const struct path *path,
+		     struct error *err);
+/* Whether a view is a forwarder, still as lakewalk made it. If so, adds the
+ * path that it leads to, below the view's own MetaLake, to target. */
+bool step_is_forwarder(const struct path *path, const struct entry *view,
+		       struct path *target);
+
+/* STEP_MOVE and STEP_TRANSFER, in move.c. */
+enum finding move_probe(struct attempt *attempt, struct error *err);
+int move_by_copy(struct attempt *attempt, struct error *err);
+void move_invert(const struct step *step, struct step *inverse);
+
+#endif

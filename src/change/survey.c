@@ -1,0 +1,134 @@
+#include "config.h"
+
+#include "change/survey.h"
+
+#include "base/pool.h"
+#include "lake/name.h"
+#include "lake/walk.h"
+
+static int collect(void *context, enum kind kind UNUSED,
+		   const struct path *path, struct listing *listing,
+		   struct error *err)
+{
+	struct survey *survey = context;
+
+	if (listing->state != LISTING_COMPLETE)
+		return error_set(err, ERR_REFUSED,
+				 "the listing of '%s' is incomplete (%s): %s",
+				 name_text(path).text,
+				 listing_state_name(listing->state),
+				 listing->error.message);
+	for (size_t i = 0; i < listing->count; i++) {
+		struct entry *entry = &listing->entries[i];
+		struct survey_item *item =
+			ARRAY_ADD(survey->items, survey->count);
+
+		item->path = path_child(path, entry->name);
+		item->entry = kind_is_namespace(entry->kind) ? entry_copy(entry)
+							     : *entry;
+		if (!kind_is_namespace(entry->kind))
+			*entry = (struct entry){ 0 };
+	}
+	return 0;
+}
+
+static int compare_items(const void *left, const void *right)
+{
+	const struct survey_item *a = left;
+	const struct survey_item *b = right;
+	int order = path_compare(&a->path, &b->path);
+
+	return order ? order : (int)a->entry.kind - (int)b->entry.kind;
+}
+
+int survey_take(struct backend *be, const struct path *path,
+		const struct entry *entry, unsigned flags, struct survey *out,
+		struct error *err)
+{
+	*ARRAY_ADD(out->items, out->count) =
+		(struct survey_item){ path_copy(path), entry_copy(entry) };
+	if (kind_is_namespace(entry->kind) &&
+	    walk_namespaces(be, entry->kind, path, flags, collect, out, err) <
+		    0)
+		return -1;
+	qsort(out->items, out->count, sizeof(*out->items), compare_items);
+	return 0;
+}
+
+struct pass {
+	struct backend *be;
+	struct survey *survey;
+	unsigned kinds;
+	int (*fn)(void *context, size_t i, struct error *err);
+	void *context;
+	atomic_bool failed;
+	struct error *err;
+};
+
+static int read_item(struct backend *be, struct survey_item *item,
+		     struct error *err)
+{
+	enum kind kind = item->entry.kind;
+
+	entry_release(&item->entry);
+	if (backend_find(be, kind, &item->path, &item->entry, err) >= 0)
+		return 0;
+	if (err->code == ERR_DENIED)
+		err->code = ERR_REFUSED;
+	return error_prefix(err, "cannot read %s '%s'", kind_name(kind),
+			    name_text(&item->path).text);
+}
+
+static void visit(void *context, size_t i)
+{
+	struct pass *pass = context;
+	struct survey_item *item = &pass->survey->items[i];
+	struct error err;
+	int rc;
+
+	if (atomic_load(&pass->failed))
+		return;
+	rc = cancel_check(&err);
+	if (rc == 0 && !item->entry.detailed &&
+	    pass->kinds & KIND_BIT(item->entry.kind))
+		rc = read_item(pass->be, item, &err);
+	if (rc == 0 && item->entry.kind && pass->fn)
+		rc = pass->fn(pass->context, i, &err);
+	if (rc < 0 && !atomic_exchange(&pass->failed, true))
+		*pass->err = err;
+}
+
+int survey_each(struct backend *be, struct survey *survey, unsigned kinds,
+		int (*fn)(void *context, size_t i, struct error *err),
+		void *context, struct error *err)
+{
+	struct pass pass = { be, survey, kinds, fn, context, false, err };
+
+	parallel_for(survey->count, be->embedded ? 1 : WALK_WIDTH, visit,
+		     &pass);
+	return atomic_load(&pass.failed) ? -1 : 0;
+}
+
+int64_t survey_digest(const struct survey *survey)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 1; i < survey->count; i++) {
+		char *name = name_join(&survey->items[i].path,
+				       survey->items[0].path.count);
+
+		sum += str_hash(name) * survey->items[i].entry.kind;
+		free(name);
+	}
+	return (int64_t)(sum >> 1);
+}
+
+void survey_release(struct survey *survey)
+{
+	for (size_t i = 0; i < survey->count; i++) {
+		path_release(&survey->items[i].path);
+		entry_release(&survey->items[i].entry);
+	}
+	free(survey->items);
+	*survey = (struct survey){ 0 };
+}

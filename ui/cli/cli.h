@@ -95,6 +95,10 @@ void cli_say(const char *fmt, ...) PRINTF(1, 2);
 void cli_warn(const char *fmt, ...) PRINTF(1, 2);
 /* Prints text of several lines, such as SQL, to stdout, each after indent. */
 void cli_print_text(const char *indent, const char *text);
+/* Prints a sentence after a label, or with NULL after none; on a terminal it
+ * is wrapped. */
+#define CLI_LABEL_WIDTH 11
+void cli_print_labelled(const char *label, const char *text);
 /* Prints a line of JSON and frees it. */
 void cli_print_json(cJSON *json);
 /* Prints the error and returns its exit code. */

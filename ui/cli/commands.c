@@ -10,6 +10,11 @@ extern const struct command create_command;
 extern const struct command drop_command;
 extern const struct command import_command;
 extern const struct command export_command;
+extern const struct command rename_command;
+extern const struct command retire_command;
+extern const struct command history_command;
+extern const struct command resume_command;
+extern const struct command undo_command;
 
 /* In the order of --help. */
 /* clang-format off */
@@ -22,6 +27,11 @@ const struct command *const cli_commands[] = {
 	&drop_command,
 	&import_command,
 	&export_command,
+	&rename_command,
+	&retire_command,
+	&history_command,
+	&resume_command,
+	&undo_command,
 	NULL,
 };
 /* clang-format on */

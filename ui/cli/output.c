@@ -134,6 +134,30 @@ void cli_print_text(const char *indent, const char *text)
 	buf_release(&escaped);
 }
 
+void cli_print_labelled(const char *label, const char *text)
+{
+	int indent = label ? CLI_LABEL_WIDTH : 0;
+	struct winsize size;
+	size_t room =
+		ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 40
+			? (size_t)(size.ws_col - indent - 1)
+			: SIZE_MAX;
+
+	do {
+		size_t length = strlen(text);
+
+		if (length > room) {
+			for (length = room; length && text[length] != ' ';)
+				length--;
+			length = length ? length : strcspn(text, " ");
+		}
+		cli_print("%-*s%.*s", indent, label ? label : "", (int)length,
+			  text);
+		text += length + strspn(text + length, " ");
+		label = NULL;
+	} while (*text);
+}
+
 void cli_print_json(cJSON *json)
 {
 	char *text = json_print_safe(json);

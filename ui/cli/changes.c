@@ -1,0 +1,219 @@
+#include "config.h"
+
+#include "cli/changes.h"
+
+#include "base/clock.h"
+
+static void add_path(cJSON *json, const char *key, const struct path *path)
+{
+	if (path->count)
+		cJSON_AddItemToObject(
+			json, key,
+			path_to_json(path, path->count > DEPTH_METALAKE));
+}
+
+static void print_plan_json(const struct plan *plan, bool steps)
+{
+	cJSON *json = cJSON_CreateObject();
+	cJSON *counts = cJSON_CreateObject();
+
+	json_add_str(json, "kind", "plan");
+	json_add_str(json, "verb", change_verb_name(plan->verb));
+	add_path(json, "from", &plan->from);
+	add_path(json, "to", &plan->to);
+	json_add_int(json, "steps", (int64_t)plan->count);
+	for (int kind = 0; kind < KIND_COUNT; kind++)
+		if (plan->counts[kind])
+			json_add_int(counts, kind_name(kind),
+				     (int64_t)plan->counts[kind]);
+	cJSON_AddItemToObject(json, "counts", counts);
+	cJSON_AddItemToObject(
+		json, "notes",
+		json_from_strings(plan->notes.items, plan->notes.count));
+	cli_print_json(json);
+	for (size_t i = 0; steps && i < plan->count; i++) {
+		json = cJSON_CreateObject();
+		json_add_str(json, "kind", "step");
+		json_add_str(json, "action",
+			     step_action_name(plan->steps[i].action));
+		json_add_str(json, "object", kind_name(plan->steps[i].kind));
+		add_path(json, "from", &plan->steps[i].from);
+		add_path(json, "to", &plan->steps[i].to);
+		cli_print_json(json);
+	}
+}
+
+void changes_print_plan(const struct cli *cli, const struct plan *plan,
+			bool steps)
+{
+	char *text;
+
+	if (cli->json) {
+		print_plan_json(plan, steps);
+		return;
+	}
+	for (size_t i = 0; i < plan->notes.count; i++)
+		cli_print_labelled(i ? "" : "Note", plan->notes.items[i]);
+	text = plan_describe_steps(plan);
+	cli_print_labelled("Plan", text);
+	free(text);
+	for (size_t i = 0; steps && i < plan->count; i++) {
+		text = step_describe(&plan->steps[i]);
+		cli_print("%*zu. %s", CLI_LABEL_WIDTH + 2, i + 1, text);
+		free(text);
+	}
+}
+
+static void show_progress(void *context UNUSED, size_t done, size_t total,
+			  const struct step *step)
+{
+	char *text = step_describe(step);
+
+	cli_progress(done, total, text);
+	free(text);
+}
+
+struct change_report changes_start(void)
+{
+	cli_catch_signals();
+	return (struct change_report){ .progress = show_progress };
+}
+
+cJSON *changes_to_json(const struct change *change)
+{
+	cJSON *json = cJSON_CreateObject();
+
+	json_add_str(json, "kind", "change");
+	json_add_int(json, "id", change->id);
+	json_add_str(json, "verb", change_verb_name(change->verb));
+	json_add_str(json, "state", change_state_name(change));
+	json_add_str(json, "object", kind_name(change->kind));
+	json_add_str(json, "metalake",
+		     change->from.count ? change->from.segments[0] : NULL);
+	add_path(json, "from", &change->from);
+	add_path(json, "to", &change->to);
+	json_add_str(json, "connection", change->connection);
+	json_add_str(json, "user", change->user);
+	json_add_str(json, "started", clock_iso(change->started).text);
+	json_add_str(json, "ended",
+		     change->ended ? clock_iso(change->ended).text : NULL);
+	json_add_int(json, "steps", (int64_t)change->steps);
+	json_add_int(json, "steps_done", (int64_t)change->steps_done);
+	json_add_str(json, "error", change->error);
+	return json;
+}
+
+static void print_outcome(const struct cli *cli, int64_t id, bool finished)
+{
+	struct changes history;
+	struct error ignored;
+
+	change_history(NULL, &history, &ignored);
+	for (size_t i = 0; i < history.count; i++) {
+		const struct change *change = &history.items[i];
+		char *what = change->id == id ? change_describe(change) : NULL;
+
+		if (what && cli->json)
+			cli_print_json(changes_to_json(change));
+		else if (what && finished)
+			cli_print("%s: %s (change %lld)",
+				  change->state == CHANGE_UNDONE ? "Undone"
+								 : "Done",
+				  what, (long long)id);
+		free(what);
+	}
+	changes_release(&history);
+}
+
+int changes_finish(struct cli *cli, int rc, struct change_report *report,
+		   const struct error *err)
+{
+	for (size_t i = 0; i < report->notes.count; i++)
+		cli_warn("%s", report->notes.items[i]);
+	strlist_release(&report->notes);
+	print_outcome(cli, report->id, rc == 0);
+	if (rc < 0)
+		return cli_fail(err);
+	if (!report->leftovers)
+		return EXIT_DONE;
+	cli_warn("%zu step%s left undone; 'lakewalk resume %lld' tries again",
+		 report->leftovers, str_plural(report->leftovers),
+		 (long long)report->id);
+	return EXIT_INCOMPLETE;
+}
+
+int changes_confirm_and_run(struct cli *cli, struct plan *plan,
+			    const char *word)
+{
+	struct change_report report;
+	struct error err;
+
+	if (backend_check_writable(cli->session->backend, &err) < 0 ||
+	    cli_confirm(cli, word, &err) < 0)
+		return cli_fail(&err);
+	report = changes_start();
+	return changes_finish(cli,
+			      change_run(cli->session, plan, &report, &err),
+			      &report, &err);
+}
+
+int changes_pick(struct cli *cli, bool (*fits)(const struct change *),
+		 const char *verb, struct change *out, struct error *err)
+{
+	const char *wanted = cli_arg(cli, 0);
+	struct changes history;
+	int64_t id = 0;
+
+	*out = (struct change){ 0 };
+	if (wanted && !str_to_int(wanted, &id))
+		return error_set(err, ERR_INVALID,
+				 "'%s' is not the number of a change; see "
+				 "'lakewalk history'",
+				 wanted);
+	if ((!wanted && !cli_session(cli, err)) ||
+	    change_history(wanted ? NULL : &cli->session->connection, &history,
+			   err) < 0)
+		return -1;
+	for (size_t i = 0; i < history.count && !out->id; i++) {
+		if (wanted ? history.items[i].id == id
+			   : fits(&history.items[i])) {
+			*out = history.items[i];
+			history.items[i] = (struct change){ 0 };
+		}
+	}
+	changes_release(&history);
+	if (!out->id && wanted)
+		return error_set(
+			err, ERR_NOT_FOUND,
+			"there is no change %s; see 'lakewalk history'",
+			wanted);
+	if (!out->id)
+		return error_set(
+			err, ERR_NOT_FOUND,
+			"there is nothing to %s on '%s'; 'lakewalk history "
+			"--all' lists the changes of every connection",
+			verb, cli->session->connection.name);
+	if (!cli_value(cli, "connection"))
+		props_set(&cli->given, "connection", out->connection);
+	return cli_session(cli, err)
+		       ? backend_check_writable(cli->session->backend, err)
+		       : -1;
+}
+
+void changes_remind(const struct session *session)
+{
+	struct changes pending;
+	struct error ignored;
+
+	change_pending(&session->connection, &pending, &ignored);
+	for (size_t i = 0; i < pending.count; i++) {
+		char *what = change_describe(&pending.items[i]);
+		long long id = pending.items[i].id;
+
+		cli_warn("change %lld (%s) stopped on the way: run 'lakewalk "
+			 "resume %lld' or 'lakewalk undo %lld'",
+			 id, what, id, id);
+		free(what);
+	}
+	changes_release(&pending);
+}

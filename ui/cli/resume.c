@@ -1,0 +1,63 @@
+#include "config.h"
+
+#include "cli/changes.h"
+
+static int resume(struct cli *cli, const struct change *change)
+{
+	bool abandon = cli_flag(cli, "abandon");
+	char *what = change_describe(change);
+	struct change_report report;
+	struct error err;
+
+	cli_say("%s change %lld: %s (%s, %zu of %zu steps done)",
+		abandon ? "Abandon" : "Resume", (long long)change->id, what,
+		change_state_name(change), change->steps_done, change->steps);
+	free(what);
+	if (change->error)
+		cli_say("It stopped because: %s", change->error);
+	if (abandon)
+		cli_say("The lake stays as it is now, and the change can no "
+			"longer be resumed or undone.");
+	if (cli_confirm(cli, NULL, &err) < 0)
+		return cli_fail(&err);
+	if (abandon)
+		return change_abandon(cli->session, change->id, &err) < 0
+			       ? cli_fail(&err)
+			       : EXIT_DONE;
+	report = changes_start();
+	return changes_finish(
+		cli, change_resume(cli->session, change->id, &report, &err),
+		&report, &err);
+}
+
+static int run(struct cli *cli)
+{
+	struct change change;
+	struct error err;
+	int code = changes_pick(cli, change_is_pending, "resume", &change,
+				&err) < 0
+			   ? cli_fail(&err)
+			   : resume(cli, &change);
+
+	change_release(&change);
+	return code;
+}
+
+static const struct cli_option options[] = {
+	{ "yes", 'y', NULL, "do not ask" },
+	{ "abandon", 0, NULL,
+	  "leave it half done, so that it blocks no other change" },
+	{ 0 },
+};
+
+const struct command resume_command = {
+	.name = "resume",
+	.arguments = "[ID]",
+	.summary = "finish a change that stopped on the way",
+	.details = "Without ID, the connection's newest stopped change. With "
+		   "the ID of a finished\n"
+		   "one, it tries again what that had to leave behind.",
+	.options = options,
+	.max_args = 1,
+	.run = run,
+};

@@ -1,0 +1,56 @@
+#include "config.h"
+
+#include "cli/changes.h"
+
+static int undo(struct cli *cli, const struct change *change)
+{
+	char *what = change_describe(change);
+	struct change_report report;
+	struct error err;
+
+	cli_say("Undo change %lld: %s (%s, by %s)", (long long)change->id, what,
+		change_state_name(change), change->user);
+	free(what);
+	if (change->verb == VERB_RENAME)
+		cli_say("Whatever uses the new names by now breaks.");
+	if (cli_confirm(cli, NULL, &err) < 0)
+		return cli_fail(&err);
+	report = changes_start();
+	return changes_finish(cli,
+			      change_undo(cli->session, change->id,
+					  cli_flag(cli, "drop-new"), &report,
+					  &err),
+			      &report, &err);
+}
+
+static int run(struct cli *cli)
+{
+	struct change change;
+	struct error err;
+	int code = changes_pick(cli, change_can_undo, "undo", &change, &err) < 0
+			   ? cli_fail(&err)
+			   : undo(cli, &change);
+
+	change_release(&change);
+	return code;
+}
+
+static const struct cli_option options[] = {
+	{ "yes", 'y', NULL, "do not ask" },
+	{ "drop-new", 0, NULL,
+	  "remove the emptied schema where it would stay (Glue)" },
+	{ 0 },
+};
+
+const struct command undo_command = {
+	.name = "undo",
+	.arguments = "[ID]",
+	.summary = "reverse a rename or a retirement, finished or not",
+	.details = "Without ID, the connection's newest. It refuses if what "
+		   "the change made has\n"
+		   "since been moved, replaced or added to, or if an old name "
+		   "is taken.",
+	.options = options,
+	.max_args = 1,
+	.run = run,
+};

@@ -1,0 +1,387 @@
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/ui -DPKGDATADIR='"$(pkgdatadir)"' \
+	$(CORE_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wformat=2 \
+	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
+# A test, benchmark or fuzzer is one file, named after its program.
+LDADD = liblakewalk.a $(CORE_LIBS) $(CMOCKA_LIBS)
+
+bin_PROGRAMS = lakewalk
+lakewalk_CPPFLAGS = $(AM_CPPFLAGS) $(CURSES_CFLAGS) $(READLINE_CFLAGS)
+lakewalk_LDADD = liblakewalk.a $(CORE_LIBS) $(READLINE_LIBS) $(CURSES_LIBS)
+noinst_LIBRARIES = liblakewalk.a
+noinst_HEADERS = $(test_headers)
+
+dist_doc_DATA = README.md $(manual_pages)
+EXTRA_DIST = bootstrap pytest.ini $(sample_files) $(test_files)
+
+install-data-local:
+	for file in $(sample_files); do \
+		to="$(DESTDIR)$(pkgdatadir)/$${file#data/}"; \
+		$(MKDIR_P) "$${to%/*}" && \
+		$(INSTALL_DATA) "$(srcdir)/$$file" "$$to" || exit 1; \
+	done
+
+uninstall-local:
+	rm -rf "$(DESTDIR)$(pkgdatadir)/sample"
+
+# `make check` runs the units; `./bootstrap check` adds the end-to-end tests.
+if HAVE_CMOCKA
+check_PROGRAMS = $(unit_tests)
+TESTS = $(unit_tests)
+else
+check-local:
+	@echo "The unit tests need cmocka; install it and configure again."; false
+endif
+
+EXTRA_PROGRAMS = $(bench_drivers) $(fuzzers)
+CLEANFILES = $(EXTRA_PROGRAMS)
+
+liblakewalk_a_SOURCES = \
+	src/backend/config_file.c \
+	src/backend/config_file.h \
+	src/backend/connection.c \
+	src/backend/connection.h \
+	src/backend/gravitino/client.c \
+	src/backend/gravitino/client.h \
+	src/backend/gravitino/create.c \
+	src/backend/gravitino/decode.c \
+	src/backend/gravitino/decode.h \
+	src/backend/gravitino/drop.c \
+	src/backend/gravitino/get.c \
+	src/backend/gravitino/governance.c \
+	src/backend/gravitino/governance.h \
+	src/backend/gravitino/gravitino.c \
+	src/backend/gravitino/list.c \
+	src/backend/gravitino/move.c \
+	src/backend/gravitino/ops.h \
+	src/backend/gravitino/provider.c \
+	src/backend/gravitino/provider.h \
+	src/backend/gravitino/publish.c \
+	src/backend/gravitino/service.c \
+	src/backend/gravitino/service.h \
+	src/backend/gravitino/terms.c \
+	src/backend/gravitino/types.c \
+	src/backend/gravitino/types.h \
+	src/backend/iceberg/catalogs.c \
+	src/backend/iceberg/client.c \
+	src/backend/iceberg/client.h \
+	src/backend/iceberg/iceberg.c \
+	src/backend/iceberg/metadata.c \
+	src/backend/iceberg/metadata.h \
+	src/backend/iceberg/move.c \
+	src/backend/iceberg/nessie.c \
+	src/backend/iceberg/nessie.h \
+	src/backend/iceberg/ops.h \
+	src/backend/iceberg/polaris.c \
+	src/backend/iceberg/publish.c \
+	src/backend/iceberg/pyiceberg.c \
+	src/backend/iceberg/pyiceberg.h \
+	src/backend/iceberg/read.c \
+	src/backend/iceberg/settings.c \
+	src/backend/iceberg/settings.h \
+	src/backend/iceberg/types.c \
+	src/backend/iceberg/types.h \
+	src/backend/iceberg/write.c \
+	src/backend/local/alter.c \
+	src/backend/local/create.c \
+	src/backend/local/link.c \
+	src/backend/local/local.c \
+	src/backend/local/local.h \
+	src/backend/local/node.c \
+	src/backend/local/node.h \
+	src/backend/local/policy.c \
+	src/backend/local/policy.h \
+	src/backend/local/read.c \
+	src/backend/local/sample.c \
+	src/backend/local/sample.h \
+	src/backend/local/store.c \
+	src/backend/local/store.h \
+	src/backend/local/volume.c \
+	src/backend/local/volume.h \
+	src/backend/login.c \
+	src/backend/login.h \
+	src/backend/registry.c \
+	src/backend/resolve.c \
+	src/backend/session.c \
+	src/backend/session.h \
+	src/backend/setup.h \
+	src/backend/unity/alter.c \
+	src/backend/unity/alter.h \
+	src/backend/unity/client.c \
+	src/backend/unity/client.h \
+	src/backend/unity/create.c \
+	src/backend/unity/create.h \
+	src/backend/unity/databricks.c \
+	src/backend/unity/databricks.h \
+	src/backend/unity/decode.c \
+	src/backend/unity/decode.h \
+	src/backend/unity/read.c \
+	src/backend/unity/read.h \
+	src/backend/unity/register.c \
+	src/backend/unity/register.h \
+	src/backend/unity/statement.c \
+	src/backend/unity/statement.h \
+	src/backend/unity/unity.c \
+	src/backend/unity/workspace.c \
+	src/backend/unity/workspace.h \
+	src/base/alloc.c \
+	src/base/alloc.h \
+	src/base/buf.c \
+	src/base/buf.h \
+	src/base/cancel.c \
+	src/base/cancel.h \
+	src/base/clock.c \
+	src/base/clock.h \
+	src/base/db.c \
+	src/base/db.h \
+	src/base/error.c \
+	src/base/error.h \
+	src/base/file.c \
+	src/base/file.h \
+	src/base/home.c \
+	src/base/home.h \
+	src/base/http.c \
+	src/base/http.h \
+	src/base/ini.c \
+	src/base/ini.h \
+	src/base/json.c \
+	src/base/json.h \
+	src/base/map.c \
+	src/base/map.h \
+	src/base/pool.c \
+	src/base/pool.h \
+	src/base/process.c \
+	src/base/process.h \
+	src/base/secret.c \
+	src/base/secret.h \
+	src/base/str.c \
+	src/base/str.h \
+	src/base/trace.c \
+	src/base/trace.h \
+	src/base/transfer.c \
+	src/base/transfer.h \
+	src/base/url.c \
+	src/base/url.h \
+	src/base/utf8.c \
+	src/base/utf8.h \
+	src/change/change.c \
+	src/change/change.h \
+	src/change/demo.c \
+	src/change/demo.h \
+	src/change/edit.c \
+	src/change/edit.h \
+	src/change/export.c \
+	src/change/export.h \
+	src/change/history.c \
+	src/change/import.c \
+	src/change/import.h \
+	src/change/journal.c \
+	src/change/journal.h \
+	src/change/move.c \
+	src/change/plan.c \
+	src/change/plan.h \
+	src/change/planner.c \
+	src/change/planner.h \
+	src/change/rename.c \
+	src/change/rename.h \
+	src/change/retire.c \
+	src/change/run.c \
+	src/change/run.h \
+	src/change/step.c \
+	src/change/step.h \
+	src/change/survey.c \
+	src/change/survey.h \
+	src/change/undo.c \
+	src/impact/impact.h \
+	src/impact/report.h \
+	src/lake/backend.c \
+	src/lake/backend.h \
+	src/lake/columns.c \
+	src/lake/columns.h \
+	src/lake/entry.c \
+	src/lake/entry.h \
+	src/lake/field.c \
+	src/lake/field.h \
+	src/lake/kind.c \
+	src/lake/kind.h \
+	src/lake/listing.c \
+	src/lake/listing.h \
+	src/lake/name.c \
+	src/lake/name.h \
+	src/lake/path.c \
+	src/lake/path.h \
+	src/lake/read.c \
+	src/lake/rules.c \
+	src/lake/rules.h \
+	src/lake/spark.c \
+	src/lake/spark.h \
+	src/lake/survey.c \
+	src/lake/survey.h \
+	src/lake/walk.c \
+	src/lake/walk.h \
+	src/search/confirm.c \
+	src/search/confirm.h \
+	src/search/cost.c \
+	src/search/cost.h \
+	src/search/crawl.c \
+	src/search/crawl.h \
+	src/search/draft.c \
+	src/search/draft.h \
+	src/search/errand.c \
+	src/search/errand.h \
+	src/search/freeze.c \
+	src/search/index.c \
+	src/search/index.h \
+	src/search/key.c \
+	src/search/key.h \
+	src/search/log.c \
+	src/search/log.h \
+	src/search/marks.c \
+	src/search/match.c \
+	src/search/match.h \
+	src/search/note.c \
+	src/search/note.h \
+	src/search/pace.c \
+	src/search/pace.h \
+	src/search/packed.h \
+	src/search/pasted.c \
+	src/search/query.c \
+	src/search/query.h \
+	src/search/record.c \
+	src/search/record.h \
+	src/search/scan.c \
+	src/search/scan.h \
+	src/search/search.c \
+	src/search/search.h \
+	src/search/sieve.c \
+	src/search/sieve.h \
+	src/search/snapshot.c \
+	src/search/snapshot.h \
+	src/search/snapshot_file.c \
+	src/search/store.c \
+	src/search/store.h \
+	src/search/sweep.c \
+	src/search/sweep.h \
+	src/search/twig.c \
+	src/search/twig.h \
+	src/search/view.c \
+	src/search/view.h \
+	src/sentinel/lint.h \
+	src/sentinel/naming.h \
+	src/sentinel/report.h
+
+lakewalk_SOURCES = \
+	ui/cli/ask.c \
+	ui/cli/changes.c \
+	ui/cli/changes.h \
+	ui/cli/cli.c \
+	ui/cli/cli.h \
+	ui/cli/commands.c \
+	ui/cli/create.c \
+	ui/cli/drop.c \
+	ui/cli/export.c \
+	ui/cli/history.c \
+	ui/cli/import.c \
+	ui/cli/index.c \
+	ui/cli/index.h \
+	ui/cli/ls.c \
+	ui/cli/options.c \
+	ui/cli/output.c \
+	ui/cli/refs.h \
+	ui/cli/rename.c \
+	ui/cli/resume.c \
+	ui/cli/retire.c \
+	ui/cli/search.c \
+	ui/cli/show.c \
+	ui/cli/undo.c \
+	ui/main.c
+
+unit_tests = \
+	tests/unit/test_iceberg \
+	tests/unit/test_spark
+
+bench_drivers =
+
+fuzzers = \
+	tests/fuzz/fuzz_import
+
+test_headers =
+
+test_files = \
+	tests/bench/bench_rename.py \
+	tests/conftest.py \
+	tests/e2e/harness.py \
+	tests/e2e/test_conformance.py \
+	tests/e2e/test_databricks.py \
+	tests/e2e/test_replay_gravitino.py \
+	tests/e2e/test_replay_unity.py \
+	tests/e2e/test_unity.py \
+	tests/fuzz/seeds/import/export \
+	tests/fuzz/seeds/import/fields \
+	tests/fuzz/seeds/import/list \
+	tests/requirements.txt \
+	tests/servers/databricks/driver.py \
+	tests/servers/databricks/fixtures.py \
+	tests/servers/databricks/standin.py \
+	tests/servers/databricks/warehouse.py \
+	tests/servers/driver.py \
+	tests/servers/gravitino/driver.py \
+	tests/servers/gravitino/entities.py \
+	tests/servers/gravitino/fixtures.py \
+	tests/servers/gravitino/governance.py \
+	tests/servers/gravitino/iceberg_service.py \
+	tests/servers/gravitino/standin.py \
+	tests/servers/gravitino/store.py \
+	tests/servers/iceberg/IcebergServer.java \
+	tests/servers/iceberg/driver.py \
+	tests/servers/iceberg/fixtures.py \
+	tests/servers/iceberg/flavours.py \
+	tests/servers/iceberg/real.py \
+	tests/servers/iceberg/stub.py \
+	tests/servers/lakes.py \
+	tests/servers/local/driver.py \
+	tests/servers/local/fixtures.py \
+	tests/servers/process.py \
+	tests/servers/proxy.py \
+	tests/servers/replay.py \
+	tests/servers/unity/columns.py \
+	tests/servers/unity/delta.py \
+	tests/servers/unity/driver.py \
+	tests/servers/unity/fixtures.py \
+	tests/servers/unity/metastore.py \
+	tests/servers/unity/rights.py \
+	tests/servers/unity/standin.py \
+	tests/servers/unity/store.py \
+	tests/servers/web.py
+
+sample_files = \
+	data/sample/lake.jsonl \
+	data/sample/project/dbt_project.yml \
+	data/sample/project/jobs/export.py \
+	data/sample/project/models/customer_value.sql \
+	data/sample/project/models/return_rate.sql \
+	data/sample/project/models/revenue.sql \
+	data/sample/project/models/revenue_monthly.sql \
+	data/sample/project/models/sources.yml \
+	data/sample/project/notebooks/churn.ipynb \
+	data/sample/project/sql/live_payments.sql \
+	data/sample/project/sql/load_orders.sql \
+	data/sample/project/sql/reconcile_payments.sql \
+	data/sample/volumes/documents/governance/policies/naming.md \
+	data/sample/volumes/documents/governance/policies/retention.md \
+	data/sample/volumes/documents/governance/runbooks/late-load.md \
+	data/sample/volumes/fixtures/orders/edge_cases/zero_total.csv \
+	data/sample/volumes/landing/bank/fx_rates/2026-03-02.json \
+	data/sample/volumes/landing/partners/marketplace_orders/2026/02/28/orders.csv \
+	data/sample/volumes/landing/partners/marketplace_orders/2026/03/01/orders.csv \
+	data/sample/volumes/landing/partners/marketplace_orders/2026/03/02/orders.csv \
+	data/sample/volumes/landing/partners/marketplace_orders/README.txt \
+	data/sample/volumes/landing/partners/supplier_prices/footwear.csv \
+	data/sample/volumes/landing/partners/supplier_prices/tents.csv \
+	data/sample/volumes/marketing/campaigns/briefs/spring-trails.md \
+	data/sample/volumes/sandbox/churn-study/notes/findings.md \
+	data/sample/volumes/supply_chain/logistics/rate_cards/2026/domestic.csv
+
+manual_pages = \
+	docs/embedded-lake.md

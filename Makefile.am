@@ -301,7 +301,8 @@ unit_tests = \
 	tests/unit/test_iceberg \
 	tests/unit/test_spark
 
-bench_drivers =
+bench_drivers = \
+	tests/bench/search
 
 fuzzers = \
 	tests/fuzz/fuzz_import
@@ -309,7 +310,14 @@ fuzzers = \
 test_headers =
 
 test_files = \
+	tests/bench/bench_crawl.py \
+	tests/bench/bench_ranking.py \
 	tests/bench/bench_rename.py \
+	tests/bench/bench_scale.py \
+	tests/bench/bench_search.py \
+	tests/bench/make-names \
+	tests/bench/measure.py \
+	tests/bench/queries.py \
 	tests/conftest.py \
 	tests/e2e/harness.py \
 	tests/e2e/test_conformance.py \

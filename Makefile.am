@@ -193,8 +193,54 @@ liblakewalk_a_SOURCES = \
 	src/change/survey.c \
 	src/change/survey.h \
 	src/change/undo.c \
+	src/impact/census.c \
+	src/impact/census.h \
+	src/impact/code.c \
+	src/impact/dbt.c \
+	src/impact/dbt.h \
+	src/impact/diff.c \
+	src/impact/diff.h \
+	src/impact/document.c \
+	src/impact/document.h \
+	src/impact/excerpt.c \
+	src/impact/excerpt.h \
+	src/impact/files.c \
+	src/impact/folder.c \
+	src/impact/folder.h \
+	src/impact/ignore.c \
+	src/impact/ignore.h \
+	src/impact/impact.c \
 	src/impact/impact.h \
+	src/impact/inquiry.h \
+	src/impact/keyword.c \
+	src/impact/keyword.h \
+	src/impact/lineage.c \
+	src/impact/literal.c \
+	src/impact/literal.h \
+	src/impact/markdown.c \
+	src/impact/mention.c \
+	src/impact/mention.h \
+	src/impact/notebook.c \
+	src/impact/patch.c \
+	src/impact/recreate.c \
+	src/impact/recreate.h \
+	src/impact/report.c \
 	src/impact/report.h \
+	src/impact/scan.c \
+	src/impact/scan.h \
+	src/impact/scope.c \
+	src/impact/scope.h \
+	src/impact/settings.c \
+	src/impact/settings.h \
+	src/impact/sql.c \
+	src/impact/subject.c \
+	src/impact/subject.h \
+	src/impact/token.c \
+	src/impact/token.h \
+	src/impact/value.c \
+	src/impact/value.h \
+	src/impact/views.c \
+	src/impact/yaml.c \
 	src/lake/backend.c \
 	src/lake/backend.h \
 	src/lake/columns.c \
@@ -288,6 +334,7 @@ lakewalk_SOURCES = \
 	ui/cli/ls.c \
 	ui/cli/options.c \
 	ui/cli/output.c \
+	ui/cli/refs.c \
 	ui/cli/refs.h \
 	ui/cli/rename.c \
 	ui/cli/resume.c \

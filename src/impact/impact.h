@@ -43,6 +43,10 @@ struct ref {
 	char *reason;
 	/* A direct view's definition, as the server gives it. */
 	struct entry *view;
+	/* A view's is higher than that of any view that it reads. */
+	size_t rank;
+	/* It is of a sort that is never checked, such as dashboards. */
+	bool out_of_reach;
 };
 
 struct impact_request {
@@ -56,7 +60,8 @@ struct impact_request {
 	/* Count only uses of the forwarding views at or below path. */
 	bool forwarders;
 	/* Optional. Called from any thread, one call at a time; total is 0
-	 * while it is unknown. The stage is static: "views", "files". */
+	 * while it is unknown. The stage is static: "schemas", "views",
+	 * "lineage" or "files". */
 	void (*progress)(void *context, size_t done, size_t total,
 			 const char *stage);
 	void *context;
@@ -69,7 +74,6 @@ struct impact_count {
 
 struct subject;
 
-/* Starts zeroed. */
 struct impact {
 	enum kind kind;
 	struct path path;
@@ -80,6 +84,8 @@ struct impact {
 	struct impact_count schemas;
 	struct impact_count views;
 	struct impact_count files;
+	/* Files of a type that is not scanned. */
+	size_t other_files;
 	/* The server has lineage, and it was read. */
 	bool lineage;
 	/* A schema, view or file that should have been read could not be. */

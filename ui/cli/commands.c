@@ -10,6 +10,7 @@ extern const struct command create_command;
 extern const struct command drop_command;
 extern const struct command import_command;
 extern const struct command export_command;
+extern const struct command refs_command;
 extern const struct command rename_command;
 extern const struct command retire_command;
 extern const struct command history_command;
@@ -27,6 +28,7 @@ const struct command *const cli_commands[] = {
 	&drop_command,
 	&import_command,
 	&export_command,
+	&refs_command,
 	&rename_command,
 	&retire_command,
 	&history_command,

@@ -1,0 +1,412 @@
+#include "config.h"
+
+/* Python, Scala, Jinja and JSON. Names live in their strings, so this reads
+ * the strings, and of the rest only which call or key each belongs to. */
+
+#include "impact/scan.h"
+
+#include "impact/literal.h"
+#include "impact/settings.h"
+#include "impact/value.h"
+
+#define MAX_NESTING 64
+
+struct span {
+	size_t start;
+	size_t end;
+};
+
+/* The file, or what lies between a pair of brackets. */
+struct group {
+	/* The word before the bracket. */
+	struct span call;
+	size_t argument;
+	struct settings settings;
+	/* The first argument of source(). */
+	char *source;
+};
+
+struct code {
+	struct scan *scan;
+	const struct excerpt *text;
+	enum code_syntax syntax;
+	size_t at;
+	struct group *groups;
+	size_t depth;
+	size_t excess;
+	/* The word or string just read; and that, once = or : has followed. */
+	struct span word;
+	struct span key;
+	/* Nothing but blanks has come since the line began. */
+	bool line_start;
+};
+
+static struct group *top(struct code *c)
+{
+	return &c->groups[c->depth - 1];
+}
+
+static bool in_call(struct code *c, const char *const *names)
+{
+	struct span call = top(c)->call;
+
+	for (; call.end && *names; names++)
+		if (strlen(*names) == call.end - call.start &&
+		    excerpt_has(c->text, call.start, *names))
+			return true;
+	return false;
+}
+
+static size_t comment_end(const struct code *c, size_t at)
+{
+	size_t end;
+
+	if (c->syntax == CODE_PYTHON && c->text->data[at] == '#')
+		return excerpt_line_end(c->text, at);
+	if (c->syntax != CODE_SCALA && c->syntax != CODE_JSON)
+		return at;
+	if (excerpt_has(c->text, at, "//"))
+		return excerpt_line_end(c->text, at);
+	if (!excerpt_has(c->text, at, "/*"))
+		return at;
+	end = excerpt_find(c->text, at + 2, "*/");
+	return end < c->text->length ? end + 2 : end;
+}
+
+/* Passes blanks and comments; line ends only where the expression goes on. */
+static size_t skip_blanks(const struct code *c, size_t at, bool lines)
+{
+	while (at < c->text->length) {
+		char byte = c->text->data[at];
+		size_t end = comment_end(c, at);
+
+		if (end > at)
+			at = end;
+		else if (byte == '\\')
+			at += excerpt_has(c->text, at + 1, "\r\n") ? 3 : 2;
+		else if (byte == ' ' || byte == '\t' ||
+			 (lines && (byte == '\n' || byte == '\r')))
+			at++;
+		else
+			return at;
+	}
+	return c->text->length;
+}
+
+static bool is_quote(const struct code *c, char byte)
+{
+	return byte == '"' || (byte == '\'' && (c->syntax == CODE_PYTHON ||
+						c->syntax == CODE_JINJA));
+}
+
+/* The opening quote of a string at an offset, past a prefix such as f; or 0. */
+static size_t string_at(const struct code *c, size_t at)
+{
+	for (size_t i = 0; i < 3; i++) {
+		char byte = excerpt_at(c->text, at + i);
+
+		if (is_quote(c, byte))
+			return at + i;
+		if (!byte || !strchr("fFrRbBus", byte))
+			break;
+	}
+	return 0;
+}
+
+static bool is_joiner(const struct code *c, size_t at)
+{
+	return excerpt_at(c->text, at) == (c->syntax == CODE_JINJA ? '~' : '+');
+}
+
+/* Adds the strings and variables that are joined to the one just read. */
+static void add_joined(struct code *c, struct excerpt *value)
+{
+	while (c->syntax != CODE_JSON) {
+		size_t at = skip_blanks(c, c->at, c->depth > 1), quote, end;
+		bool joined = is_joiner(c, at);
+
+		if (joined)
+			at = skip_blanks(c, at + 1, true);
+		if ((quote = string_at(c, at))) {
+			struct literal next =
+				literal_read(c->text, quote, c->syntax);
+
+			if (next.quote == '"' && !next.raw && !next.triple)
+				value->quote = '"';
+			literal_add(value, &next);
+			c->at = next.end;
+			continue;
+		}
+		for (end = at; sql_is_word_byte(excerpt_at(c->text, end)) ||
+			       excerpt_at(c->text, end) == '.';)
+			end++;
+		if (!joined || end == at)
+			return;
+		excerpt_add_instead(value, at, end, "{}");
+		c->at = end;
+	}
+}
+
+static struct value_context context_of(struct code *c)
+{
+	static const char *const tables[] = {
+		"table",	 "saveAsTable",	 "insertInto",	"writeTo",
+		"toTable",	 "forName",	 "tableExists", "getTable",
+		"read_table",	 "refreshTable", "cacheTable",	"uncacheTable",
+		"listColumns",	 "createTable",	 "tableName",	"mergeInto",
+		"save_as_table", "get_table",	 "to_table",	NULL
+	};
+	static const char *const unquoted[] = { "load_table",	"create_table",
+						"drop_table",	"rename_table",
+						"table_exists", NULL };
+	static const char *const schemas[] = { "setCurrentDatabase",
+					       "use_schema", NULL };
+	static const char *const catalogs[] = { "setCurrentCatalog",
+						"use_database", NULL };
+	static const char *const queries[] = { "sql", "execute", "read_sql",
+					       NULL };
+	struct value_context context = { 0 };
+
+	if (top(c)->argument)
+		return context;
+	context.unquoted = in_call(c, unquoted);
+	context.is_sql = in_call(c, queries);
+	if (context.unquoted || in_call(c, tables))
+		context.kind = KIND_TABLE;
+	else if (in_call(c, schemas))
+		context.kind = KIND_SCHEMA;
+	else if (in_call(c, catalogs))
+		context.kind = KIND_CATALOG;
+	context.use = kind_is_namespace(context.kind);
+	return context;
+}
+
+static void read_source_argument(struct code *c, const struct literal *literal)
+{
+	struct group *group = top(c);
+	struct part part = part_read(c->text, literal->inner_start,
+				     literal->inner_end, PART_BORROWED, '\0');
+	struct mention name = { .start = group->call.start, .end = c->at };
+
+	if (!group->argument) {
+		free(group->source);
+		group->source = part.text;
+		return;
+	}
+	name.end += excerpt_at(c->text, c->at) == ')';
+	if (group->source && group->argument == 1) {
+		dbt_resolve(&c->scan->subject->sources, c->scan->file,
+			    group->source, part.text, &name);
+		scan_mention(c->scan, c->text, &name);
+		mention_release(&name);
+	}
+	free(part.text);
+}
+
+/* Takes `schema = "sales"` as a setting; false if it is none. */
+static bool read_setting(struct code *c, const struct literal *literal,
+			 const struct excerpt *value)
+{
+	static const char *const configs[] = { "config", NULL };
+	struct settings *settings = &top(c)->settings;
+	enum setting setting = setting_for_key(c->text->data + c->key.start,
+					       c->key.end - c->key.start);
+	struct part part;
+
+	if (setting == SETTING_COUNT || c->at != literal->end ||
+	    literal->triple || memchr(value->data, '.', value->length) ||
+	    memchr(value->data, '/', value->length))
+		return false;
+	/* A second one starts the next name. */
+	if (settings->parts[setting].text)
+		settings_report(settings, c->scan, c->text);
+	part = part_read(value, 0, value->length, PART_VALUE, '\0');
+	part.start = literal->inner_start;
+	part.end = literal->inner_end;
+	part.escaping = ESCAPING_BACKSLASH;
+	part.quote = literal->quote;
+	settings_set(settings, setting, part);
+	settings->custom_schema = in_call(c, configs);
+	return true;
+}
+
+static bool is_prose(struct code *c, const struct literal *literal)
+{
+	static const char *const talking[] = {
+		"print", "println", "log",   "debug",	  "info",
+		"warn",	 "warning", "error", "exception", NULL
+	};
+	bool docstring = c->syntax == CODE_PYTHON && literal->triple &&
+			 c->line_start && c->depth == 1;
+
+	return docstring || in_call(c, talking) ||
+	       (c->key.end && setting_is_prose(c->text->data + c->key.start,
+					       c->key.end - c->key.start));
+}
+
+/* Scala's stripMargin takes a bar off the start of each line. */
+static void add_without_margins(struct excerpt *value,
+				const struct literal *literal)
+{
+	const struct excerpt *text = value->parent;
+	size_t from = literal->inner_start;
+	bool line_start = true;
+
+	for (size_t at = from; at < literal->inner_end; at++) {
+		char byte = text->data[at];
+
+		if (byte == '|' && line_start) {
+			excerpt_add(value, from, at);
+			from = at + 1;
+		}
+		line_start = byte == '\n' ||
+			     (line_start && (byte == ' ' || byte == '\t'));
+	}
+	excerpt_add(value, from, literal->inner_end);
+}
+
+static void read_value(struct code *c, const struct literal *literal,
+		       bool after_variable)
+{
+	struct value_context context = context_of(c);
+	struct excerpt value = excerpt_begin(
+		c->text, literal->raw ? ESCAPING_NONE : ESCAPING_BACKSLASH,
+		literal->quote);
+
+	if (after_variable)
+		excerpt_add_instead(&value, literal->start, literal->start,
+				    "{}");
+	if (c->syntax == CODE_SCALA && literal->triple)
+		add_without_margins(&value, literal);
+	else
+		literal_add(&value, literal);
+	add_joined(c, &value);
+	if (c->key.end && !context.kind &&
+	    setting_for_key(c->text->data + c->key.start,
+			    c->key.end - c->key.start) == SETTING_TABLE &&
+	    memchr(value.data, '.', value.length))
+		context.kind = KIND_TABLE;
+	if (!is_prose(c, literal) &&
+	    (!c->key.end || !read_setting(c, literal, &value)))
+		scan_value(c->scan, &value, &context);
+	excerpt_release(&value);
+}
+
+static void read_string(struct code *c, bool after_variable)
+{
+	static const char *const sources[] = { "source", NULL };
+	static const char *const options[] = { "option", "config", "set",
+					       "text", NULL };
+	struct literal literal = literal_read(c->text, c->at, c->syntax);
+	struct span inner = { literal.inner_start, literal.inner_end };
+
+	c->at = literal.end;
+	if (in_call(c, sources))
+		read_source_argument(c, &literal);
+	else
+		read_value(c, &literal, after_variable);
+	c->word = inner;
+	/* option("schema", "sales") */
+	c->key = in_call(c, options) && !top(c)->argument && !c->key.end
+			 ? inner
+			 : (struct span){ 0, 0 };
+}
+
+static void close_group(struct code *c)
+{
+	struct group *group = top(c);
+
+	settings_report(&group->settings, c->scan, c->text);
+	settings_release(&group->settings);
+	free(group->source);
+	c->depth--;
+}
+
+static void read_mark(struct code *c, char mark)
+{
+	struct span word = c->word, key = c->key, none = { 0, 0 };
+
+	c->word = c->key = none;
+	c->at++;
+	if (strchr("([{", mark) && c->depth == MAX_NESTING) {
+		c->excess++;
+	} else if (strchr("([{", mark)) {
+		ARRAY_ADD(c->groups, c->depth)->call =
+			mark == '(' ? word : none;
+	} else if (strchr(")]}", mark) && c->excess) {
+		c->excess--;
+	} else if (strchr(")]}", mark) && c->depth > 1) {
+		close_group(c);
+	} else if (mark == ',') {
+		c->key = top(c)->argument++ ? none : key;
+	} else if (mark == '=' || mark == ':') {
+		c->key = word;
+	}
+}
+
+/* A notebook's `%sql SELECT ...`, or `rows = %sql ...`. */
+static bool read_line_magic(struct code *c)
+{
+	struct excerpt sql;
+
+	if (c->syntax != CODE_PYTHON || !excerpt_has(c->text, c->at, "%sql ") ||
+	    !(c->line_start || c->key.end))
+		return false;
+	sql = excerpt_slice(c->text, c->at + 5,
+			    excerpt_line_end(c->text, c->at));
+	scan_sql(c->scan, &sql, NULL);
+	c->at += 5 + sql.length;
+	return true;
+}
+
+static void read_item(struct code *c)
+{
+	char byte = c->text->data[c->at];
+	size_t quote = string_at(c, c->at);
+
+	if (is_quote(c, byte) || quote) {
+		c->at = quote ? quote : c->at;
+		read_string(c, false);
+	} else if (sql_is_word_byte(byte)) {
+		c->key = (struct span){ 0, 0 };
+		c->word.start = c->at;
+		while (sql_is_word_byte(excerpt_at(c->text, c->at)))
+			c->at++;
+		c->word.end = c->at;
+	} else if (is_joiner(c, c->at) && c->syntax != CODE_JSON &&
+		   (quote = string_at(c, skip_blanks(c, c->at + 1, true)))) {
+		c->at = quote;
+		read_string(c, true);
+	} else if (byte == '\'' && c->syntax == CODE_SCALA) {
+		/* A character, which may be a quote; or a symbol. */
+		c->at += excerpt_has(c->text, c->at, "'\\")	  ? 4
+			 : excerpt_at(c->text, c->at + 2) == '\'' ? 3
+								  : 1;
+	} else if (!read_line_magic(c)) {
+		read_mark(c, byte ? byte : ' ');
+	}
+}
+
+void scan_code(struct scan *scan, const struct excerpt *text,
+	       enum code_syntax syntax)
+{
+	struct code c = {
+		.scan = scan, .text = text, .syntax = syntax, .line_start = true
+	};
+
+	if (text->depth > EXCERPT_MAX_DEPTH)
+		return;
+	(void)ARRAY_ADD(c.groups, c.depth);
+	while ((c.at = skip_blanks(&c, c.at, false)) < text->length) {
+		if (text->data[c.at] == '\n' || text->data[c.at] == '\r') {
+			c.line_start = true;
+			c.at++;
+			continue;
+		}
+		read_item(&c);
+		c.line_start = false;
+	}
+	while (c.depth)
+		close_group(&c);
+	free(c.groups);
+}

@@ -1,0 +1,32 @@
+#ifndef LAKEWALK_IMPACT_FOLDER_H
+#define LAKEWALK_IMPACT_FOLDER_H
+
+/* The files under the scan folders, less those that Git ignores. */
+
+#include "base/error.h"
+#include "base/str.h"
+
+/* Starts zeroed. */
+struct folder_files {
+	/* Sorted. Each is the folder as given, then the path within it. */
+	struct strlist names;
+	/* What could not be entered, to the reason. */
+	struct props missed;
+	bool unreadable;
+	/* Files of a type that no reader takes. */
+	size_t others;
+};
+
+/* Fails if a folder does not exist, or when cancelled. Release out in either
+ * case. */
+int folder_list(const struct strlist *folders, struct folder_files *out,
+		struct error *err);
+void folder_files_release(struct folder_files *files);
+
+/* The nearest folder at or above an absolute path that holds a file of that
+ * name, without a final slash; or NULL. The caller frees it. */
+char *folder_holding(const char *path, const char *name);
+/* Whether an absolute path is that folder, or lies in it. */
+bool folder_contains(const char *folder, const char *path);
+
+#endif

@@ -1,0 +1,103 @@
+#include "config.h"
+
+/* What the server has seen being made from the subject's tables. That tells of
+ * jobs that ran, not of jobs that still run, so it is never certain. */
+
+#include "impact/inquiry.h"
+
+#include "base/pool.h"
+#include "lake/walk.h"
+
+struct lineage_answer {
+	struct paths downstream;
+	struct error error;
+};
+
+struct lineage_query {
+	struct inquiry *inquiry;
+	struct lineage_answer *answers;
+};
+
+static void ask(struct lineage_query *query, size_t i)
+{
+	struct inquiry *inquiry = query->inquiry;
+	struct lineage_answer *answer = &query->answers[i];
+	struct error err;
+
+	if (backend_lineage(inquiry->backend, &inquiry->relations.items[i],
+			    &answer->downstream, &err) < 0)
+		answer->error = err;
+	inquiry_step(inquiry, inquiry->relations.count, "lineage");
+}
+
+static void ask_after_first(void *context, size_t i)
+{
+	if (!cancel_requested())
+		ask(context, i + 1);
+}
+
+static void add_answer(struct inquiry *inquiry, const struct path *table,
+		       const struct lineage_answer *answer, struct map *listed)
+{
+	for (size_t i = 0; i < answer->downstream.count; i++) {
+		const struct path *path = &answer->downstream.items[i];
+		char *key = path_key(path);
+
+		if (map_put(listed, key, NULL) && !path_eq(path, table)) {
+			struct ref *ref =
+				impact_add(inquiry->out, REF_LINEAGE, false);
+
+			ref->path = path_copy(path);
+			ref->through = path_copy(table);
+		}
+		free(key);
+	}
+	if (answer->error.code) {
+		struct ref *ref =
+			impact_add(inquiry->out, REF_UNCHECKED, false);
+
+		ref->path = path_copy(table);
+		ref->reason = xasprintf("lineage: %s", answer->error.message);
+	}
+}
+
+static void add_answers(struct lineage_query *query, size_t count)
+{
+	struct inquiry *inquiry = query->inquiry;
+	struct map listed = { 0 };
+
+	for (size_t i = 0; i < inquiry->out->count; i++)
+		if (inquiry->out->refs[i].kind == REF_VIEW) {
+			char *key = path_key(&inquiry->out->refs[i].path);
+
+			map_put(&listed, key, NULL);
+			free(key);
+		}
+	for (size_t i = 0; i < count; i++) {
+		add_answer(inquiry, &inquiry->relations.items[i],
+			   &query->answers[i], &listed);
+		inquiry->out->lineage |= !query->answers[i].error.code;
+	}
+	map_release(&listed, NULL);
+}
+
+int inquiry_lineage(struct inquiry *inquiry, struct error *err)
+{
+	size_t count = inquiry->relations.count;
+	struct lineage_query query = { inquiry, NULL };
+
+	if (!count)
+		return 0;
+	query.answers = xcalloc(count, sizeof(*query.answers));
+	inquiry->done = 0;
+	/* The first answer tells whether there is any lineage to be had. */
+	ask(&query, 0);
+	if (query.answers[0].error.code != ERR_UNSUPPORTED) {
+		parallel_for(count - 1, WALK_WIDTH, ask_after_first, &query);
+		add_answers(&query, count);
+	}
+	for (size_t i = 0; i < count; i++)
+		paths_release(&query.answers[i].downstream);
+	free(query.answers);
+	return cancel_check(err);
+}

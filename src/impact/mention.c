@@ -1,0 +1,128 @@
+#include "config.h"
+
+#include "impact/mention.h"
+
+#include "base/utf8.h"
+
+struct part part_read(const struct excerpt *text, size_t start, size_t end,
+		      enum part_style style, char quote)
+{
+	struct part part = {
+		.start = start, .end = end, .style = style, .quote = quote
+	};
+	struct buf name = BUF_INIT;
+
+	while (start < end) {
+		size_t stop = sql_template_end(text, start);
+		char c = text->data[start];
+
+		if (stop > start && stop <= end) {
+			buf_putc(&name, TEMPLATE_MARK);
+			start = stop;
+			continue;
+		}
+		buf_putc(&name, c);
+		start++;
+		if (quote && c == quote && excerpt_at(text, start) == quote)
+			start++;
+	}
+	part.text = buf_detach(&name);
+	return part;
+}
+
+/* Takes over the part's text. */
+static void mention_take(struct mention *mention, struct part part)
+{
+	if (mention->count < MENTION_MAX_PARTS)
+		mention->parts[mention->count++] = part;
+	else
+		free(part.text);
+}
+
+void mention_add(struct mention *mention, const struct part *part)
+{
+	struct part copy = *part;
+
+	copy.text = xstrdup(part->text);
+	mention_take(mention, copy);
+}
+
+void mention_borrow(struct mention *mention, const char *text)
+{
+	mention_take(mention, (struct part){ .text = xstrdup(text) });
+}
+
+static bool is_one_name(const char *text, const struct strlist *dotted)
+{
+	/* With a slash it is a path, as in parquet.`/data/a.parquet`. */
+	if (!strchr(text, '.') || strchr(text, '/'))
+		return true;
+	for (size_t i = 0; i < dotted->count; i++)
+		if (utf8_fold_eq(text, dotted->items[i]))
+			return true;
+	return false;
+}
+
+static void add_pieces(struct mention *out, const struct excerpt *text,
+		       const struct sql_token *token)
+{
+	size_t start = token->inner_start;
+
+	for (size_t at = start; at <= token->inner_end; at++) {
+		size_t stop = sql_template_end(text, at);
+
+		if (stop > at && stop <= token->inner_end) {
+			at = stop - 1;
+		} else if (at == token->inner_end || text->data[at] == '.') {
+			mention_take(out, part_read(text, start, at,
+						    PART_QUOTED, '`'));
+			start = at + 1;
+		}
+	}
+}
+
+static void add_token(struct mention *out, const struct excerpt *text,
+		      const struct sql_token *token,
+		      const struct strlist *dotted)
+{
+	bool quoted = token->type == SQL_QUOTED;
+	struct part part;
+
+	if (token->start == token->end) {
+		mention_borrow(out, "public");
+		return;
+	}
+	part = part_read(text, token->inner_start, token->inner_end,
+			 quoted ? PART_QUOTED : PART_BARE,
+			 quoted ? token->mark : '\0');
+	if (part.quote != '`' || is_one_name(part.text, dotted)) {
+		mention_take(out, part);
+		return;
+	}
+	free(part.text);
+	add_pieces(out, text, token);
+}
+
+void mention_read(struct mention *out, const struct excerpt *text,
+		  struct sql_token first, bool hyphens,
+		  const struct strlist *dotted)
+{
+	out->start = first.start;
+	do {
+		if (hyphens)
+			sql_token_join_hyphens(text, &first);
+		add_token(out, text, &first, dotted);
+		out->end = first.end;
+	} while (sql_token_next_part(text, &first));
+}
+
+void mention_drop_last(struct mention *mention)
+{
+	free(mention->parts[--mention->count].text);
+}
+
+void mention_release(struct mention *mention)
+{
+	while (mention->count)
+		mention_drop_last(mention);
+}

@@ -1,0 +1,41 @@
+#ifndef LAKEWALK_IMPACT_SETTINGS_H
+#define LAKEWALK_IMPACT_SETTINGS_H
+
+/* A name given in pieces: `catalog: main` and `schema: sales` in one mapping,
+ * one call or one file's variables. Starts zeroed. */
+
+#include "impact/scan.h"
+
+enum setting {
+	SETTING_METALAKE,
+	SETTING_CATALOG,
+	/* A catalog to dbt and Snowflake, a schema to Spark and Glue. */
+	SETTING_DATABASE,
+	SETTING_SCHEMA,
+	SETTING_TABLE,
+	SETTING_COUNT,
+};
+
+struct settings {
+	/* Absent where the text is NULL. */
+	struct part parts[SETTING_COUNT];
+	/* The schema is a custom one of dbt, which by default is appended to
+	 * the target's. */
+	bool custom_schema;
+};
+
+/* What a key sets, or SETTING_COUNT. */
+enum setting setting_for_key(const char *key, size_t length);
+/* Whether a key holds prose, in which a name is no reference. */
+bool setting_is_prose(const char *key, size_t length);
+
+/* Takes over the part's text. */
+void settings_set(struct settings *settings, enum setting setting,
+		  struct part part);
+/* Borrows the catalog and schema that settings lacks from outer ones. */
+void settings_inherit(struct settings *settings, const struct settings *outer);
+void settings_report(const struct settings *settings, struct scan *scan,
+		     const struct excerpt *text);
+void settings_release(struct settings *settings);
+
+#endif

@@ -266,6 +266,9 @@ liblakewalk_a_SOURCES = \
 	src/lake/survey.h \
 	src/lake/walk.c \
 	src/lake/walk.h \
+	src/publish/integration.h \
+	src/publish/publish.h \
+	src/publish/showcase.h \
 	src/search/confirm.c \
 	src/search/confirm.h \
 	src/search/cost.c \

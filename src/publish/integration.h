@@ -1,0 +1,115 @@
+#ifndef LAKEWALK_PUBLISH_INTEGRATION_H
+#define LAKEWALK_PUBLISH_INTEGRATION_H
+
+/* An integration keeps the tables of one schema registered in another catalog.
+ *
+ * Calls take the user's session as home. It lends its config and --read-only,
+ * is the connection of a place that names none, and for the demo selects the
+ * demo's own integrations. Each call opens the connections that it needs. */
+
+#include "backend/session.h"
+
+#define PUBLISH_WARNING                                                        \
+	"Published entries are for reading: writing to one, or purging it, "   \
+	"harms the source table."
+
+/* A schema on a connection. */
+struct place {
+	/* Its name or URL. */
+	char *connection;
+	struct path path;
+};
+
+/* Both are stored by name. */
+enum integration_state {
+	INTEGRATION_NEW,
+	INTEGRATION_HEALTHY,
+	/* Its namespace is in use, or some table is not published. */
+	INTEGRATION_DEGRADED,
+	/* A change of namespace, or the cleanup after it, has not ended. */
+	INTEGRATION_RENAMING,
+	/* The last sync could not read or reach one side. */
+	INTEGRATION_FAILED,
+	INTEGRATION_STATE_COUNT,
+};
+
+enum table_status {
+	TABLE_PUBLISHED,
+	/* The destination does not take its format. */
+	TABLE_SKIPPED,
+	TABLE_COLLISION,
+	TABLE_FAILED,
+	TABLE_STATUS_COUNT,
+};
+
+struct integration_table {
+	/* In the source. */
+	char *name;
+	enum table_status status;
+	/* Why it is not published, or NULL. */
+	char *error;
+};
+
+/* An earlier namespace that still holds entries or marks. */
+struct leftover {
+	struct place place;
+	/* What is left and why, once a cleanup has been tried. */
+	char *error;
+	/* Its entries stay on purpose, until their new names are published. */
+	bool waiting;
+};
+
+/* Starts zeroed, and owns all that it points to. */
+struct integration {
+	char *name;
+	/* What the destination knows it by. */
+	char *id;
+	char *cluster_id;
+	struct place from;
+	/* The last segment is the namespace. */
+	struct place to;
+	enum integration_state state;
+	/* Why it is not healthy, or NULL. */
+	char *error;
+	int64_t synced;
+	/* When a change of namespace began, until its end is known; else 0. It
+	 * came from the last of the leftovers. */
+	int64_t renaming_since;
+	struct integration_table *tables;
+	size_t table_count;
+	struct leftover *leftovers;
+	size_t leftover_count;
+};
+
+struct integrations {
+	struct integration *items;
+	size_t count;
+};
+
+/* These two send nothing. Release out in either case. */
+int integration_list(const struct session *home, struct integrations *out,
+		     struct error *err);
+int integration_get(const struct session *home, const char *name,
+		    struct integration *out, struct error *err);
+void integration_release(struct integration *integration);
+void integrations_release(struct integrations *integrations);
+
+const char *integration_state_name(enum integration_state state);
+const char *table_status_name(enum table_status status);
+size_t integration_count_tables(const struct integration *integration,
+				enum table_status status);
+/* The form of --json, and of the store. */
+cJSON *integration_to_json(const struct integration *integration);
+int integration_from_json(const cJSON *json, struct integration *out,
+			  struct error *err);
+
+/* "prod:main.finance"; the caller frees it. */
+char *place_describe(const struct place *place);
+/* Whether the place is on the session's server. If so, and path is not NULL,
+ * sets it to the place's path as that session spells it. */
+bool place_is_on(const struct place *place, const struct session *session,
+		 struct path *path);
+struct place place_copy(const struct place *place);
+void place_release(struct place *place);
+
+#endif

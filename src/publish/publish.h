@@ -1,0 +1,116 @@
+#ifndef LAKEWALK_PUBLISH_PUBLISH_H
+#define LAKEWALK_PUBLISH_PUBLISH_H
+
+/* Adding, syncing, editing and removing integrations. Calls block, and can be
+ * cancelled. Wherever there is an out, release it in either case. */
+
+#include "change/change.h"
+#include "impact/impact.h"
+#include "publish/integration.h"
+
+/* What the user typed. In an edit, NULL keeps what there is. */
+struct integration_request {
+	const char *name;
+	/* CONN:CATALOG.SCHEMA and CONN:CATALOG; "CONN:" may be left out. */
+	const char *from;
+	const char *to;
+	/* Defaults to the source schema's name. */
+	const char *cluster_id;
+	/* Defaults to the cluster ID; so does "". */
+	const char *namespace;
+};
+
+/* What a wizard must know to judge a namespace at each keystroke. */
+struct preview {
+	struct place from;
+	/* The destination's catalog. */
+	struct place catalog;
+	/* Static. */
+	const char *title;
+	struct name_rules schema_rules;
+	struct name_rules table_rules;
+	struct publish_terms terms;
+	/* The source's tables. */
+	struct strlist tables;
+};
+
+/* Reads both sides, from the request's from and to alone. */
+int preview_load(struct session *home,
+		 const struct integration_request *request, struct preview *out,
+		 struct error *err);
+/* These two send nothing. The first names the broken rule; if none is,
+ * cautions (may be NULL) gains remarks. The second gives the quoted full name
+ * that a table, or with NULL the namespace, would have; the caller frees it. */
+int preview_check(const struct preview *preview, const char *namespace,
+		  struct strlist *cautions, struct error *err);
+char *preview_name(const struct preview *preview, const char *namespace,
+		   const char *table);
+void preview_release(struct preview *preview);
+
+/* Refuses a malformed name; sends nothing. */
+int integration_check_name(const char *name, struct error *err);
+/* Checks all of it and stores it, and writes to no server: sync it next. */
+int integration_add(struct session *home,
+		    const struct integration_request *request,
+		    struct strlist *cautions, struct error *err);
+
+/* Starts zeroed. */
+struct sync_result {
+	/* As it is now stored. */
+	struct integration integration;
+	size_t published;
+	size_t refreshed;
+	size_t removed;
+};
+
+/* Finishes a stopped change of namespace, brings the destination up to date
+ * and tries the leftovers again. Being degraded is no failure. A source that
+ * could be listed only in part is ERR_INCOMPLETE. */
+int integration_sync(struct session *home, const char *name,
+		     struct sync_result *out, struct error *err);
+
+/* An edit, checked and planned. */
+struct republish {
+	/* As it is stored, and where it will read and publish. */
+	struct integration integration;
+	struct place from;
+	struct place to;
+	char *cluster_id;
+	/* Published names change: show the dialog, and ask for the old
+	 * namespace. Otherwise show plan.notes, if there are any. */
+	bool renames;
+	/* The old and the new destination; the old is NULL if it is gone. */
+	struct session *old_session;
+	struct session *session;
+	/* May have no steps. Its notes say what is lost or in the way. */
+	struct plan plan;
+};
+
+/* Writes nothing. Refuses another namespace while an earlier change of it has
+ * not ended. */
+int republish_plan(struct session *home,
+		   const struct integration_request *request,
+		   struct republish *out, struct error *err);
+/* Who uses the old names, but for the integration itself. scan may be NULL. */
+int republish_impact(const struct republish *republish,
+		     const struct strlist *scan, struct impact *out,
+		     struct error *err);
+/* Stores the edit, runs the plan as change_run() does, and syncs. */
+int republish_run(struct session *home, struct republish *republish,
+		  struct change_report *report, struct sync_result *out,
+		  struct error *err);
+void republish_release(struct republish *republish);
+
+/* Deregisters what it owns, here and among its leftovers, and forgets it; if
+ * something stays, so does the integration. With keep, the entries stay as
+ * ordinary tables, and it is forgotten in any case. notes gains remarks. */
+int integration_remove(struct session *home, const char *name, bool keep,
+		       struct strlist *notes, struct error *err);
+/* Gives up the cleanup of earlier namespaces. Sends nothing. */
+int integration_forget_leftovers(struct session *home, const char *name,
+				 struct error *err);
+
+/* For impact_register_source(). */
+impact_source_fn publish_references;
+
+#endif

@@ -262,8 +262,8 @@ liblakewalk_a_SOURCES = \
 	src/lake/rules.h \
 	src/lake/spark.c \
 	src/lake/spark.h \
-	src/lake/survey.c \
-	src/lake/survey.h \
+	src/lake/tour.c \
+	src/lake/tour.h \
 	src/lake/walk.c \
 	src/lake/walk.h \
 	src/publish/integration.h \
@@ -349,6 +349,7 @@ lakewalk_SOURCES = \
 
 unit_tests = \
 	tests/unit/test_iceberg \
+	tests/unit/test_local \
 	tests/unit/test_spark
 
 bench_drivers = \

@@ -3,7 +3,7 @@
 #include "change/export.h"
 
 #include "base/pool.h"
-#include "lake/survey.h"
+#include "lake/tour.h"
 #include "lake/walk.h"
 
 struct writer {
@@ -112,7 +112,7 @@ static void report_gap(void *context, enum kind kind, const struct path *path,
 		       const struct listing *listing)
 {
 	const struct writer *writer = context;
-	char *text = survey_describe_gap(kind, path, listing);
+	char *text = tour_describe_gap(kind, path, listing);
 
 	writer->job->gap(text);
 	free(text);
@@ -156,9 +156,9 @@ static int write_down_to(struct writer *writer, const struct target *target,
 }
 
 static char *describe_missing(const struct writer *writer,
-			      const struct survey *survey)
+			      const struct tour *tour)
 {
-	char *gaps = survey_describe_gaps(survey);
+	char *gaps = tour_describe_gaps(tour);
 	char *text;
 
 	if (!writer->unread)
@@ -174,9 +174,9 @@ int export_run(struct backend *be, const struct target *target,
 {
 	enum kind kind = target->entry.kind;
 	struct writer writer = { .be = be, .job = job };
-	struct survey survey = {
+	struct tour tour = {
 		.flags = LIST_DETAILS,
-		.descend = SURVEY_NAMESPACES | KIND_BIT(KIND_MODEL),
+		.descend = TOUR_NAMESPACES | KIND_BIT(KIND_MODEL),
 		.prepare = complete_all,
 		.visit = write_entry,
 		.gap = report_gap,
@@ -189,9 +189,9 @@ int export_run(struct backend *be, const struct target *target,
 				 kind_name(kind));
 	if (write_down_to(&writer, target, err) < 0)
 		return -1;
-	if ((!kind || (survey.descend & KIND_BIT(kind))) &&
-	    survey_run(be, kind, &target->path, &survey, err) < 0)
+	if ((!kind || (tour.descend & KIND_BIT(kind))) &&
+	    tour_run(be, kind, &target->path, &tour, err) < 0)
 		return -1;
-	job->missing = describe_missing(&writer, &survey);
+	job->missing = describe_missing(&writer, &tour);
 	return 0;
 }

@@ -11,10 +11,8 @@ static int drop(struct cli *cli, const struct target *target, const char *name,
 	char *effect = NULL;
 	int rc;
 
-	if ((!dry_run &&
-	     backend_check_writable(cli->session->backend, err) < 0) ||
-	    edit_drop_terms(cli->session, target, &effect, &deletes_data, err) <
-		    0)
+	if (edit_drop_terms(cli->session, target, &effect, &deletes_data, err) <
+	    0)
 		return -1;
 	cli_say("Drop %s %s on %s", kind, name, cli->session->connection.name);
 	cli_say("%s", effect);

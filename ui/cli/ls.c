@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 #include "cli/cli.h"
-#include "lake/survey.h"
+#include "lake/tour.h"
 
 #define COMMENT_BYTES 60
 
@@ -79,7 +79,7 @@ static int print_entry(void *context, const struct path *path,
 static void print_gap(void *context UNUSED, enum kind kind,
 		      const struct path *path, const struct listing *listing)
 {
-	char *text = survey_describe_gap(kind, path, listing);
+	char *text = tour_describe_gap(kind, path, listing);
 
 	cli_warn("%s", text);
 	free(text);
@@ -88,7 +88,7 @@ static void print_gap(void *context UNUSED, enum kind kind,
 /* -R stops at objects, unless it starts in one or asks for what they hold. */
 static unsigned kinds_to_open(const struct ls *ls, enum kind start)
 {
-	unsigned kinds = SURVEY_NAMESPACES | KIND_BIT(KIND_DIRECTORY) |
+	unsigned kinds = TOUR_NAMESPACES | KIND_BIT(KIND_DIRECTORY) |
 			 KIND_BIT(KIND_FIELD);
 
 	if (!ls->recursive || ls->only == KIND_METALAKE)
@@ -107,7 +107,7 @@ static unsigned kinds_to_open(const struct ls *ls, enum kind start)
 static int list(struct ls *ls, struct backend *be, const struct target *target)
 {
 	enum kind kind = target->entry.kind;
-	struct survey survey = {
+	struct tour tour = {
 		.flags = ls->only == KIND_VIEW ? LIST_VIEWS : 0,
 		.descend = kinds_to_open(ls, kind),
 		.visit = print_entry,
@@ -121,11 +121,11 @@ static int list(struct ls *ls, struct backend *be, const struct target *target)
 	if (kind == KIND_FILE || kind == KIND_VERSION)
 		rc = print_entry(ls, &target->path, &target->entry, &err);
 	else
-		rc = survey_run(be, kind, &target->path, &survey, &err);
+		rc = tour_run(be, kind, &target->path, &tour, &err);
 	cli_table_print(&ls->table, "");
 	if (rc < 0)
 		return cli_fail(&err);
-	gaps = survey_describe_gaps(&survey);
+	gaps = tour_describe_gaps(&tour);
 	if (gaps) {
 		cli_warn("the listing is incomplete (%s)", gaps);
 		free(gaps);

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "lake/survey.h"
+#include "lake/tour.h"
 
 #include "base/cancel.h"
 #include "lake/name.h"
@@ -8,7 +8,7 @@
 
 struct run {
 	struct backend *be;
-	struct survey *survey;
+	struct tour *tour;
 	/* Listings of namespaces that were read ahead, by path_key(). */
 	struct map ahead;
 };
@@ -66,49 +66,49 @@ static void take_listing(struct run *run, enum kind kind,
 	if (kept)
 		*out = *kept;
 	else
-		backend_list(run->be, kind, path, run->survey->flags, out,
+		backend_list(run->be, kind, path, run->tour->flags, out,
 			     &ignored);
 	free(kept);
 }
 
-static bool is_to_open(const struct survey *survey, const struct entry *entry)
+static bool is_to_open(const struct tour *tour, const struct entry *entry)
 {
 	/* To list a field costs a request, and few have members. */
 	if (entry->kind == KIND_FIELD && entry->type &&
 	    !strchr(entry->type, '<'))
 		return false;
-	return survey->descend & KIND_BIT(entry->kind);
+	return tour->descend & KIND_BIT(entry->kind);
 }
 
 static int visit_children(struct run *run, enum kind kind, struct path *path,
 			  bool start, struct error *err)
 {
-	struct survey *survey = run->survey;
+	struct tour *tour = run->tour;
 	struct listing listing = { 0 };
 	int rc;
 
 	take_listing(run, kind, path, &listing);
 	rc = cancel_check(err);
-	survey->listed[kind]++;
+	tour->listed[kind]++;
 	if (rc == 0 && listing.state != LISTING_COMPLETE) {
 		if (start && !listing.count) {
 			*err = listing.error;
 			rc = -1;
 		} else {
-			survey->gaps[kind]++;
-			survey->gap(survey->context, kind, path, &listing);
+			tour->gaps[kind]++;
+			tour->gap(tour->context, kind, path, &listing);
 		}
 	}
-	if (rc == 0 && survey->prepare)
-		survey->prepare(survey->context, path, &listing);
+	if (rc == 0 && tour->prepare)
+		tour->prepare(tour->context, path, &listing);
 	for (size_t i = 0; i < listing.count && rc == 0; i++) {
 		const struct entry *entry = &listing.entries[i];
 
 		if (!entry->kind)
 			continue;
 		path_push(path, entry->name);
-		rc = survey->visit(survey->context, path, entry, err);
-		if (rc == 0 && is_to_open(survey, entry))
+		rc = tour->visit(tour->context, path, entry, err);
+		if (rc == 0 && is_to_open(tour, entry))
 			rc = path->count < PATH_MAX_DEPTH
 				     ? visit_children(run, entry->kind, path,
 						      false, err)
@@ -121,19 +121,19 @@ static int visit_children(struct run *run, enum kind kind, struct path *path,
 	return rc;
 }
 
-int survey_run(struct backend *be, enum kind kind, const struct path *path,
-	       struct survey *survey, struct error *err)
+int tour_run(struct backend *be, enum kind kind, const struct path *path,
+	     struct tour *tour, struct error *err)
 {
-	struct run run = { .be = be, .survey = survey };
+	struct run run = { .be = be, .tour = tour };
 	struct path cursor = path_copy(path);
 	int rc = 0;
 
 	/* A server is asked in parallel. The embedded lake answers at once, so
 	 * it is read as the output goes, in little memory. */
-	if (!be->embedded && (survey->descend & KIND_BIT(KIND_SCHEMA)) &&
+	if (!be->embedded && (tour->descend & KIND_BIT(KIND_SCHEMA)) &&
 	    (!kind || kind_is_namespace(kind)))
-		rc = walk_namespaces(be, kind, path, survey->flags,
-				     keep_listing, &run.ahead, err);
+		rc = walk_namespaces(be, kind, path, tour->flags, keep_listing,
+				     &run.ahead, err);
 	if (rc == 0)
 		rc = visit_children(&run, kind, &cursor, true, err);
 	map_release(&run.ahead, free_listing);
@@ -141,28 +141,28 @@ int survey_run(struct backend *be, enum kind kind, const struct path *path,
 	return rc;
 }
 
-char *survey_describe_gaps(const struct survey *survey)
+char *tour_describe_gaps(const struct tour *tour)
 {
 	struct buf text = BUF_INIT;
 
 	for (enum kind kind = KIND_NONE; kind < KIND_COUNT; kind++) {
-		size_t listed = survey->listed[kind];
+		size_t listed = tour->listed[kind];
 
-		if (!survey->gaps[kind])
+		if (!tour->gaps[kind])
 			continue;
 		buf_join(&text, "; ",
 			 kind == KIND_NONE	  ? "connection"
 			 : kind == KIND_DIRECTORY ? "directorie"
 						  : kind_name(kind));
 		buf_addf(&text, "s: %s of %s checked",
-			 str_number(listed - survey->gaps[kind]).text,
+			 str_number(listed - tour->gaps[kind]).text,
 			 str_number(listed).text);
 	}
 	return text.length ? buf_detach(&text) : NULL;
 }
 
-char *survey_describe_gap(enum kind kind, const struct path *path,
-			  const struct listing *listing)
+char *tour_describe_gap(enum kind kind, const struct path *path,
+			const struct listing *listing)
 {
 	const char *state = listing_state_name(listing->state);
 	char *name, *text;

@@ -1,5 +1,5 @@
-#ifndef LAKEWALK_LAKE_SURVEY_H
-#define LAKEWALK_LAKE_SURVEY_H
+#ifndef LAKEWALK_LAKE_TOUR_H
+#define LAKEWALK_LAKE_TOUR_H
 
 /* A walk in a fixed order, for output: each entry, then what it holds. */
 
@@ -7,7 +7,7 @@
 
 /* Starts zeroed, but for the settings and callbacks, which are called on the
  * calling thread. */
-struct survey {
+struct tour {
 	/* enum list_flags */
 	unsigned flags;
 	/* The KIND_BITs of what to look inside, below the start. */
@@ -15,7 +15,7 @@ struct survey {
 	/* Optional. May change the entries before they are visited. */
 	void (*prepare)(void *context, const struct path *parent,
 			struct listing *listing);
-	/* Returning -1 ends the survey. */
+	/* Returning -1 ends the tour. */
 	int (*visit)(void *context, const struct path *path,
 		     const struct entry *entry, struct error *err);
 	/* Told of each listing that is not complete. */
@@ -28,18 +28,18 @@ struct survey {
 	size_t gaps[KIND_COUNT];
 };
 
-#define SURVEY_NAMESPACES                                                      \
+#define TOUR_NAMESPACES                                                        \
 	(KIND_BIT(KIND_METALAKE) | KIND_BIT(KIND_CATALOG) |                    \
 	 KIND_BIT(KIND_SCHEMA))
 
 /* Visits all below path. Fails if path itself gives nothing but an error, if
  * visit fails, or if the work is cancelled. */
-int survey_run(struct backend *be, enum kind kind, const struct path *path,
-	       struct survey *survey, struct error *err);
+int tour_run(struct backend *be, enum kind kind, const struct path *path,
+	     struct tour *tour, struct error *err);
 /* "schemas: 4 of 5 checked", or NULL if nothing is missing; caller frees. */
-char *survey_describe_gaps(const struct survey *survey);
+char *tour_describe_gaps(const struct tour *tour);
 /* "schema a.b: denied: ..."; the caller frees it. */
-char *survey_describe_gap(enum kind kind, const struct path *path,
-			  const struct listing *listing);
+char *tour_describe_gap(enum kind kind, const struct path *path,
+			const struct listing *listing);
 
 #endif

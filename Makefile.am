@@ -373,6 +373,7 @@ test_files = \
 	tests/e2e/harness.py \
 	tests/e2e/test_conformance.py \
 	tests/e2e/test_databricks.py \
+	tests/e2e/test_gravitino.py \
 	tests/e2e/test_replay_gravitino.py \
 	tests/e2e/test_replay_unity.py \
 	tests/e2e/test_unity.py \

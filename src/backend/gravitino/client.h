@@ -26,6 +26,11 @@ struct gravitino {
 	struct server_facts server;
 	/* By path_key(): struct catalog_facts. */
 	struct map catalogs;
+	/* By catalog: the service's prefix for it. */
+	struct props prefixes;
+	/* The service was down; by clock_monotonic(), when to try it again for
+	 * what is merely nice to know. */
+	int64_t service_retry;
 };
 
 /* What decides how the names below a catalog are addressed and treated. */

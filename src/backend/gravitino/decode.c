@@ -185,6 +185,15 @@ static void fileset_decode(const cJSON *json, struct entry *entry)
 		entry->location = xstrdup(json_str(json, "storageLocation"));
 }
 
+/* Despite its name, latestVersion is the number that the next will get. */
+static void model_decode(const cJSON *json, struct entry *entry)
+{
+	char *next = xasprintf("%" PRId64, json_int(json, "latestVersion", 0));
+
+	props_set(&entry->properties, "next-version", next);
+	free(next);
+}
+
 static void version_decode(const cJSON *json, struct entry *entry)
 {
 	json_to_strlist(json_get(json, "aliases"), &entry->aliases);
@@ -252,6 +261,8 @@ void gravitino_decode(const struct catalog_facts *facts, const cJSON *json,
 		view_decode(facts, json, entry);
 	else if (entry->kind == KIND_VOLUME)
 		fileset_decode(json, entry);
+	else if (entry->kind == KIND_MODEL)
+		model_decode(json, entry);
 	else if (entry->kind == KIND_VERSION)
 		version_decode(json, entry);
 	else if (entry->kind == KIND_FUNCTION)

@@ -7,7 +7,10 @@
 #include "backend/gravitino/decode.h"
 #include "backend/gravitino/governance.h"
 #include "backend/gravitino/service.h"
+#include "base/clock.h"
 #include "lake/name.h"
+
+#define SERVICE_PAUSE 60000
 
 /* With authorization on, what is missing is forbidden to all who could not
  * see it if it were there, and a missing MetaLake to everyone. Taken at its
@@ -71,12 +74,24 @@ static void metadata_location_add(struct gravitino *g, const struct path *path,
 				  struct entry *entry)
 {
 	const struct provider *provider = gravitino_known_provider(g, path);
-	struct error ignored = { 0 };
+	struct error failure = { 0 };
+	bool down;
 
-	if (entry->kind == KIND_TABLE && g->service && provider &&
-	    provider->id == PROVIDER_ICEBERG && !entry->metadata_location)
-		entry->metadata_location = gravitino_service_metadata_file(
-			g, path, entry, &ignored);
+	if (entry->kind != KIND_TABLE || entry->metadata_location ||
+	    !g->service || !provider || provider->id != PROVIDER_ICEBERG)
+		return;
+	pthread_mutex_lock(&g->lock);
+	down = clock_monotonic() < g->service_retry;
+	pthread_mutex_unlock(&g->lock);
+	if (down)
+		return;
+	entry->metadata_location =
+		gravitino_service_metadata_file(g, path, entry, &failure);
+	if (entry->metadata_location || !error_is_offline(&failure))
+		return;
+	pthread_mutex_lock(&g->lock);
+	g->service_retry = clock_monotonic() + SERVICE_PAUSE;
+	pthread_mutex_unlock(&g->lock);
 }
 
 int gravitino_get(struct backend *be, enum kind kind, const struct path *path,

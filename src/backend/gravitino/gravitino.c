@@ -142,6 +142,7 @@ static void gravitino_free(struct backend *be)
 	http_free(g->service);
 	http_free(g->http);
 	map_release(&g->catalogs, free);
+	props_release(&g->prefixes);
 	pthread_mutex_destroy(&g->lock);
 	free(g);
 }

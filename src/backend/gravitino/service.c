@@ -5,51 +5,64 @@
 #include "backend/gravitino/ops.h"
 #include "base/url.h"
 
-/* Never backs off, so that a service which is down costs little. */
 static int service_get(struct gravitino *g, const char *target, cJSON **out,
 		       struct error *err)
 {
-	struct http_request request = { .method = "GET",
-					.target = target,
-					.once = true };
-	struct http_reply reply = { .body = BUF_INIT };
-	int rc = http_send(g->service, &request, &reply, err);
+	return http_json(g->service, "GET", target, NULL, out, err);
+}
 
-	*out = rc == 0 ? cJSON_Duplicate(reply.json, true) : NULL;
-	http_reply_release(&reply);
-	return rc;
+/* "" if there is none. The caller frees it. */
+static char *prefix_read(struct gravitino *g, const char *catalog,
+			 struct error *err)
+{
+	struct buf target = BUF_INIT;
+	const char *given;
+	cJSON *config;
+	char *prefix;
+	int rc;
+
+	buf_puts(&target, "/v1/config");
+	url_add_query(&target, "warehouse", catalog);
+	rc = service_get(g, target.data, &config, err);
+	buf_release(&target);
+	/* A service with a single catalog knows it by no name. */
+	if (rc < 0 && err->status == 404)
+		rc = service_get(g, "/v1/config", &config, err);
+	if (rc < 0)
+		return NULL;
+	given = json_str(json_get(config, "overrides"), "prefix");
+	if (!given)
+		given = json_str(json_get(config, "defaults"), "prefix");
+	prefix = xstrdup(given ? given : "");
+	cJSON_Delete(config);
+	return prefix;
 }
 
 /* Starts a target with the prefix under which path's catalog is served. */
 static int prefix_add(struct gravitino *g, const struct path *path,
 		      struct buf *target, struct error *err)
 {
-	const char *prefix;
-	cJSON *config;
-	int rc;
+	const char *catalog = path->segments[1];
+	char *prefix;
 
 	if (!g->service)
 		return error_set(err, ERR_UNSUPPORTED,
 				 "that takes Gravitino's Iceberg REST service: "
 				 "set iceberg_url for this connection, such as "
 				 "http://HOST:9001/iceberg");
-	buf_puts(target, "/v1/config");
-	url_add_query(target, "warehouse", path->segments[1]);
-	rc = service_get(g, target->data, &config, err);
-	/* A service with a single catalog knows it by no name. */
-	if (rc < 0 && err->status == 404)
-		rc = service_get(g, "/v1/config", &config, err);
-	if (rc < 0)
-		return error_prefix(err, "the Iceberg REST service");
-	prefix = json_str(json_get(config, "overrides"), "prefix");
+	pthread_mutex_lock(&g->lock);
+	prefix = xstrdup(props_get(&g->prefixes, catalog));
+	pthread_mutex_unlock(&g->lock);
 	if (!prefix)
-		prefix = json_str(json_get(config, "defaults"), "prefix");
-	buf_truncate(target, strlen("/v1"));
-	if (!str_empty(prefix)) {
-		buf_putc(target, '/');
-		url_encode(target, prefix);
-	}
-	cJSON_Delete(config);
+		prefix = prefix_read(g, catalog, err);
+	if (!prefix)
+		return error_prefix(err, "the Iceberg REST service");
+	pthread_mutex_lock(&g->lock);
+	props_set(&g->prefixes, catalog, prefix);
+	pthread_mutex_unlock(&g->lock);
+	buf_puts(target, *prefix ? "/v1/" : "/v1");
+	url_encode(target, prefix);
+	free(prefix);
 	return 0;
 }
 

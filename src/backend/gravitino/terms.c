@@ -9,13 +9,6 @@
 #include "backend/gravitino/service.h"
 #include "lake/name.h"
 
-static int refuse(enum kind kind, const struct path *path, const char *why,
-		  struct error *err)
-{
-	return error_set(err, ERR_REFUSED, "%s '%s' cannot move: %s",
-			 kind_name(kind), name_text(path).text, why);
-}
-
 static int catalog_check(const struct entry *catalog, struct error *err)
 {
 	if (!str_case_eq(props_get(&catalog->properties, "catalog-backend"),
@@ -84,9 +77,9 @@ static int schema_terms(struct gravitino *g, const struct catalog_facts *facts,
 	enum standing standing;
 
 	if (id == PROVIDER_KAFKA || id == PROVIDER_HUDI)
-		return refuse(KIND_SCHEMA, path,
-			      "Gravitino creates no schemas in this catalog",
-			      err);
+		return error_set(
+			err, ERR_REFUSED,
+			"Gravitino creates no schemas in this catalog");
 	if (gravitino_standing(g, KIND_SCHEMA, path, &standing, err) < 0)
 		return -1;
 	out->method = MOVE_REBUILD;
@@ -113,30 +106,28 @@ static int schema_terms(struct gravitino *g, const struct catalog_facts *facts,
 }
 
 static int table_terms(const struct catalog_facts *facts,
-		       const struct entry *table, const struct path *path,
-		       bool moves, struct move_terms *out, struct error *err)
+		       const struct entry *table, bool moves,
+		       struct move_terms *out, struct error *err)
 {
 	const struct provider *provider = facts->provider;
 
 	if (provider->id == PROVIDER_HUDI || provider->id == PROVIDER_GENERIC)
-		return refuse(KIND_TABLE, path,
-			      "Gravitino does not rename Delta, Lance or Hudi "
-			      "tables",
-			      err);
+		return error_set(
+			err, ERR_REFUSED,
+			"Gravitino does not rename Delta, Lance or Hudi "
+			"tables");
 	if (provider->id == PROVIDER_GLUE && !str_eq(table->format, "iceberg"))
-		return refuse(KIND_TABLE, path,
-			      "on Glue, Gravitino renames only Iceberg tables",
-			      err);
+		return error_set(
+			err, ERR_REFUSED,
+			"on Glue, Gravitino renames only Iceberg tables");
 	if (moves && !provider->moves_since)
-		return refuse(KIND_TABLE, path,
-			      "its catalog's provider cannot move tables to "
-			      "another schema",
-			      err);
+		return error_set(err, ERR_REFUSED,
+				 "its catalog's provider cannot move tables to "
+				 "another schema");
 	if (moves && facts->server.version < provider->moves_since)
-		return refuse(KIND_TABLE, path,
-			      "this version of Gravitino cannot move it to "
-			      "another schema, and 1.3 can",
-			      err);
+		return error_set(err, ERR_REFUSED,
+				 "this version of Gravitino cannot move it to "
+				 "another schema, and 1.3 can");
 	if (provider->id == PROVIDER_HIVE && !str_eq(table->type, "external"))
 		strlist_add(&out->notes, "The Hive metastore moves a managed "
 					 "table's folder along with its name.");
@@ -148,12 +139,10 @@ static int view_terms(struct gravitino *g, const struct catalog_facts *facts,
 		      struct move_terms *out, struct error *err)
 {
 	if (facts->provider->id != PROVIDER_ICEBERG)
-		return refuse(KIND_VIEW, path,
-			      "only Iceberg views can go to another schema",
-			      err);
+		return error_set(err, ERR_REFUSED,
+				 "only Iceberg views can go to another schema");
 	if (gravitino_service_check_view(g, path, view, err) < 0)
-		return error_prefix(err, "view '%s' cannot move",
-				    name_text(path).text);
+		return -1;
 	strlist_add(&out->notes,
 		    "Not carried: who created each view, and when.");
 	return 0;
@@ -167,10 +156,9 @@ static int function_terms(struct gravitino *g, const struct path *path,
 	if (gravitino_standing(g, KIND_FUNCTION, path, &standing, err) < 0)
 		return -1;
 	if (standing == STANDING_NONE)
-		return refuse(KIND_FUNCTION, path,
-			      "it has to be registered anew, and only its "
-			      "owner can remove the old one",
-			      err);
+		return error_set(err, ERR_REFUSED,
+				 "it has to be registered anew, and only its "
+				 "owner can remove the old one");
 	out->method = MOVE_COPY;
 	strlist_add(&out->notes, "Functions are registered anew, and get a new "
 				 "creation time.");
@@ -191,6 +179,7 @@ int gravitino_move_terms(struct backend *be, const struct entry *entry,
 
 	if (gravitino_facts(g, from, &facts, err) < 0)
 		return -1;
+	out->no_forward = !(facts.kinds & KIND_BIT(KIND_VIEW));
 	switch (entry->kind) {
 	case KIND_METALAKE:
 	case KIND_CATALOG:
@@ -198,7 +187,7 @@ int gravitino_move_terms(struct backend *be, const struct entry *entry,
 	case KIND_SCHEMA:
 		return schema_terms(g, &facts, from, out, err);
 	case KIND_TABLE:
-		return table_terms(&facts, entry, from, moves, out, err);
+		return table_terms(&facts, entry, moves, out, err);
 	case KIND_VIEW:
 		return moves ? view_terms(g, &facts, entry, from, out, err) : 0;
 	case KIND_FUNCTION:
@@ -206,10 +195,9 @@ int gravitino_move_terms(struct backend *be, const struct entry *entry,
 	case KIND_VOLUME:
 	case KIND_MODEL:
 		if (moves)
-			return refuse(entry->kind, from,
-				      "Gravitino renames it only within its "
-				      "schema",
-				      err);
+			return error_set(err, ERR_REFUSED,
+					 "Gravitino renames it only within its "
+					 "schema");
 		if (str_eq(entry->type, "managed"))
 			strlist_add(&out->notes,
 				    "A new volume under the old name would get "
@@ -217,7 +205,8 @@ int gravitino_move_terms(struct backend *be, const struct entry *entry,
 				    "delete these files.");
 		return 0;
 	default:
-		return refuse(entry->kind, from, "Gravitino cannot rename it",
-			      err);
+		return error_set(err, ERR_REFUSED,
+				 "Gravitino cannot rename a %s",
+				 kind_name(entry->kind));
 	}
 }

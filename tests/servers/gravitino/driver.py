@@ -179,10 +179,10 @@ class GravitinoDriver(Driver):
     def _iceberg_table(self, path: Path) -> Any:
         from pyiceberg.catalog.rest import RestCatalog
 
-        headers = {f"header.{name}": value for name, value in self._headers.items()}
-        return RestCatalog("lake", uri=self.iceberg_url, warehouse=path[0], **headers).load_table(
-            path[1:]
-        )
+        basic = {"type": "basic", "basic": {"username": self.user, "password": "none"}}
+        login: dict[str, Any] = {"token": self.token} if self.token else {"auth": basic}
+        catalog = RestCatalog("lake", uri=self.iceberg_url, warehouse=path[0], **login)
+        return catalog.load_table(path[1:])
 
     def rows(self, path: Path) -> list[dict[str, Any]]:
         rows = self._iceberg_table(path).scan().to_arrow().to_pylist()

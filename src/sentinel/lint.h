@@ -5,6 +5,14 @@
 
 #include "sentinel/report.h"
 
+#define LINT_DEFAULT_PREFIX "stg_"
+
+/* The rules of a command: the prefix (may be NULL) if one was given, else the
+ * config's, else, within a scope, the prefix stg_. Fails if that leaves none.
+ */
+struct naming *lint_rules(const struct session *session, const char *scope,
+			  const char *prefix, struct error *err);
+
 /* Lists what the rules reach within scope: a name, which may hold globs, or
  * NULL for the current MetaLake. Blocks, and can be cancelled. The findings
  * are the violations and, with all, the good names too. Namespaces that could

@@ -35,6 +35,10 @@ struct violation {
  * filled, for the caller to release; it may be NULL. */
 bool naming_violated(const struct naming *naming, enum kind kind,
 		     const struct path *path, struct violation *out);
+/* The same, but suggests none of the names that are keys of taken. */
+bool naming_violated_among(const struct naming *naming, enum kind kind,
+			   const struct path *path, const struct map *taken,
+			   struct violation *out);
 void violation_release(struct violation *violation);
 
 /* Whether some rule is about that kind at that path. */

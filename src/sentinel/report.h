@@ -63,6 +63,10 @@ void report_release(struct report *report);
 bool finding_is_violation(const struct finding *finding);
 /* Takes the id, owner and times that the entry has. */
 void finding_describe(struct finding *finding, const struct entry *entry);
+/* "a.b.t must start with stg_ (rule x; owner o; suggested name stg_t)", which
+ * the caller frees. */
+char *finding_sentence(const struct finding *finding);
+void finding_release(struct finding *finding);
 const char *finding_event_name(enum finding_event event);
 
 size_t report_violations(const struct report *report);

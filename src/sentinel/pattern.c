@@ -1,0 +1,89 @@
+#include "config.h"
+
+#include "sentinel/pattern.h"
+
+#include <fnmatch.h>
+
+#include "lake/name.h"
+
+bool pattern_is_glob(const char *segment)
+{
+	return strpbrk(segment, "*?") != NULL;
+}
+
+bool pattern_matches_segment(const char *glob, const char *segment)
+{
+	if (!pattern_is_glob(glob))
+		return str_case_eq(glob, segment);
+	return !fnmatch(glob, segment, FNM_CASEFOLD | FNM_NOESCAPE);
+}
+
+static size_t item_length(const char *text)
+{
+	char quote = 0;
+	size_t i;
+
+	for (i = 0; text[i] && (quote || text[i] != ','); i++) {
+		if (text[i] == quote)
+			quote = 0;
+		else if (!quote && (text[i] == '`' || text[i] == '"'))
+			quote = text[i];
+	}
+	return i;
+}
+
+int patterns_parse(const char *text, struct paths *out, struct error *err)
+{
+	int rc = 0;
+
+	while (*text && rc >= 0) {
+		size_t length = item_length(text);
+		char *item = xstrndup(text, length);
+		const char *trimmed = str_trim(item);
+		struct path pattern = { 0 };
+
+		if (*trimmed && (rc = name_parse(trimmed, &pattern, err)) >= 0)
+			paths_add(out, &pattern);
+		path_release(&pattern);
+		free(item);
+		text += length + (text[length] == ',');
+	}
+	return rc;
+}
+
+/* As in matching a string, only the latest ** needs another try. */
+static bool match(const struct path *pattern, const struct path *path,
+		  bool path_may_go_on)
+{
+	size_t g = 0, s = DEPTH_METALAKE, retry_g = 0, retry_s = 0;
+
+	while (g < pattern->count) {
+		const char *glob = pattern->segments[g];
+
+		if (str_eq(glob, "**")) {
+			retry_g = ++g;
+			retry_s = s;
+		} else if (s >= path->count) {
+			return path_may_go_on;
+		} else if (pattern_matches_segment(glob, path->segments[s])) {
+			g++;
+			s++;
+		} else if (retry_g) {
+			g = retry_g;
+			s = ++retry_s;
+		} else {
+			return false;
+		}
+	}
+	return true;
+}
+
+bool pattern_covers(const struct path *pattern, const struct path *path)
+{
+	return match(pattern, path, false);
+}
+
+bool pattern_reaches(const struct path *pattern, const struct path *path)
+{
+	return match(pattern, path, true);
+}

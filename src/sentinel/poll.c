@@ -1,0 +1,369 @@
+#include "config.h"
+
+#include "sentinel/poll.h"
+
+#include "base/pool.h"
+#include "lake/walk.h"
+#include "sentinel/sweep.h"
+
+/* A look reads one object, for what a listing left out. These bound them, so
+ * that a poll never makes a request for each table. */
+#define MAX_LOOKS 200
+#define MAX_SUMMARY_LOOKS 10
+/* How long a name that is gone is remembered, in case it was only hidden. */
+#define REMEMBER_GONE (INT64_C(90) * 24 * 60 * 60 * 1000)
+
+/* Why an object deserves a look, the best reason first. */
+enum look {
+	LOOK_ALERT,
+	LOOK_SUMMARY,
+	LOOK_BAD_REVISION,
+	LOOK_REVISION,
+	LOOK_NONE,
+};
+
+struct sighting {
+	struct known_namespace *parent;
+	/* Owned; NULL if it was not known. */
+	struct known_name *before;
+	/* Empty for a name that has gone. */
+	struct finding finding;
+	char *revision;
+	bool checked;
+	/* --baseline may accept it: see accepts(). */
+	bool acceptable;
+	enum look look;
+	bool looked;
+	bool changed;
+};
+
+static bool differ(const char *a, const char *b)
+{
+	return a && b && !str_eq(a, b);
+}
+
+static enum look choose_look(const struct watch_poll *poll,
+			     const struct known_namespace *parent,
+			     const struct known_name *before,
+			     const struct entry *entry, bool bad)
+{
+	bool complete = entry->detailed ||
+			(entry->id && entry->owner && entry->created);
+	bool fresh = before ? before->gone : parent->stored == KNOWN_WHOLLY;
+
+	if (bad && fresh && !complete)
+		return LOOK_ALERT;
+	if (poll->settings->on_update && !entry->revision &&
+	    kind_is_object(entry->kind))
+		return bad ? LOOK_BAD_REVISION : LOOK_REVISION;
+	if (bad && !complete && !(before && before->reported))
+		return LOOK_SUMMARY;
+	return LOOK_NONE;
+}
+
+static bool is_as_before(const struct known_name *before,
+			 const struct entry *entry, bool bad)
+{
+	return before && !before->gone && before->reported == bad &&
+	       (!entry->id || str_eq(entry->id, before->id)) &&
+	       (!entry->created || entry->created == before->created) &&
+	       (!entry->revision || str_eq(entry->revision, before->revision));
+}
+
+/* Moves the strings, and leaves a record that tells only that it was listed. */
+static struct known_name *take_name(struct known_name *name)
+{
+	struct known_name *taken;
+
+	if (!name)
+		return NULL;
+	taken = xmalloc(sizeof(*taken));
+	*taken = *name;
+	*name = (struct known_name){ .listed = true };
+	return taken;
+}
+
+/* Where listings are never complete, a name that turns up may well be new:
+ * it is reported, although as an existing one. */
+static bool accepts(const struct known_namespace *parent,
+		    const struct known_name *before,
+		    const struct listing *listing)
+{
+	return before || parent->stored == KNOWN_NOTHING ||
+	       listing->state == LISTING_COMPLETE;
+}
+
+static void sight(struct sweep *sweep, struct known_namespace *parent,
+		  const struct path *path, const struct entry *entry,
+		  struct known_name *before)
+{
+	struct watch_poll *poll = sweep->context;
+	bool checked = sweep_checks(sweep, entry->kind, path);
+	bool bad = checked &&
+		   naming_violated(poll->naming, entry->kind, path, NULL);
+	enum look look = checked ? choose_look(poll, parent, before, entry, bad)
+				 : LOOK_NONE;
+	struct sighting *sighting;
+
+	sweep->report->checked += checked;
+	if (before)
+		before->listed = true;
+	if (look == LOOK_NONE && is_as_before(before, entry, bad))
+		return;
+	sighting = ARRAY_ADD(poll->sightings, poll->count);
+	sighting->changed = !is_as_before(before, entry, bad);
+	sighting->parent = parent;
+	sighting->before = take_name(before);
+	sighting->finding.kind = entry->kind;
+	sighting->finding.path = path_copy(path);
+	finding_describe(&sighting->finding, entry);
+	sighting->revision = xstrdup(entry->revision);
+	sighting->checked = checked;
+	sighting->acceptable = accepts(parent, before, sweep->listing);
+	sighting->look = look;
+	if (bad)
+		sweep_explain(sweep, &sighting->finding);
+}
+
+static void miss(struct watch_poll *poll, struct known_namespace *parent,
+		 const struct map *names, int64_t time)
+{
+	for (size_t i = 0; i < names->capacity; i++) {
+		struct known_name *name = names->slots[i].value;
+		struct sighting *sighting;
+
+		if (!names->slots[i].key || name->listed || name->gone)
+			continue;
+		sighting = ARRAY_ADD(poll->sightings, poll->count);
+		sighting->parent = parent;
+		sighting->before = take_name(name);
+		sighting->before->gone = time;
+		sighting->look = LOOK_NONE;
+		sighting->changed = true;
+	}
+}
+
+static int compare_listing(struct sweep *sweep, const struct path *path,
+			   const struct listing *listing, struct error *err)
+{
+	struct watch_poll *poll = sweep->context;
+	struct known_namespace *parent =
+		known_namespace(&poll->known, path, KNOWN_NOTHING);
+	struct path child = path_copy(path);
+	struct map names = { 0 };
+	int rc = known_names(&poll->known, parent, &names, err);
+
+	for (size_t i = 0; i < listing->count && rc >= 0; i++) {
+		const struct entry *entry = &listing->entries[i];
+		struct known_name *before = known_name_find(&names, entry);
+
+		path_push(&child, entry->name);
+		/* All that a new namespace holds is new. */
+		if (kind_is_namespace(entry->kind) && !before &&
+		    parent->stored == KNOWN_WHOLLY &&
+		    sweep_enters(sweep, &child))
+			known_namespace(&poll->known, &child, KNOWN_WHOLLY);
+		sight(sweep, parent, &child, entry, before);
+		path_pop(&child);
+	}
+	if (listing->state == LISTING_COMPLETE) {
+		miss(poll, parent, &names, sweep->report->time);
+		parent->now = KNOWN_WHOLLY;
+	} else if (listing->count && parent->now == KNOWN_NOTHING) {
+		parent->now = KNOWN_PARTLY;
+	}
+	map_release(&names, known_name_free);
+	path_release(&child);
+	return rc;
+}
+
+/* Among equals, the one that has waited longest comes first. */
+static int compare_looks(const void *left, const void *right)
+{
+	const struct sighting *a = *(struct sighting *const *)left;
+	const struct sighting *b = *(struct sighting *const *)right;
+	int64_t a_time = a->before ? a->before->looked : 0;
+	int64_t b_time = b->before ? b->before->looked : 0;
+
+	if (a->look != b->look)
+		return (int)a->look - (int)b->look;
+	if (a_time != b_time)
+		return a_time < b_time ? -1 : 1;
+	return path_compare(&a->finding.path, &b->finding.path);
+}
+
+struct looks {
+	struct backend *be;
+	struct sighting **items;
+};
+
+/* A look that fails costs details, not the poll: the name is what counts. */
+static void look_at(void *context, size_t i)
+{
+	const struct looks *looks = context;
+	struct sighting *sighting = looks->items[i];
+	struct finding *finding = &sighting->finding;
+	struct entry entry = { 0 };
+	struct error ignored;
+
+	sighting->looked = sighting->changed = true;
+	if (backend_get(looks->be, finding->kind, &finding->path, &entry,
+			&ignored) < 0)
+		return;
+	if (!entry.owner && sighting->look <= LOOK_SUMMARY)
+		backend_annotate(looks->be, &finding->path, &entry, &ignored);
+	finding_describe(finding, &entry);
+	if (!sighting->revision)
+		sighting->revision = xstrdup(entry.revision);
+	entry_release(&entry);
+}
+
+static void take_looks(struct watch_poll *poll)
+{
+	struct looks looks = { .be = poll->session->backend };
+	size_t wanted = 0, chosen = 0, for_summary = 0;
+
+	for (size_t i = 0; i < poll->count; i++)
+		if (poll->sightings[i].look != LOOK_NONE)
+			*ARRAY_ADD(looks.items, wanted) = &poll->sightings[i];
+	if (!wanted)
+		return;
+	qsort(looks.items, wanted, sizeof(*looks.items), compare_looks);
+	for (size_t i = 0; i < wanted && chosen < MAX_LOOKS; i++)
+		if (looks.items[i]->look != LOOK_SUMMARY ||
+		    for_summary++ < MAX_SUMMARY_LOOKS)
+			looks.items[chosen++] = looks.items[i];
+	parallel_for(chosen, WALK_WIDTH, look_at, &looks);
+	free(looks.items);
+}
+
+static bool is_another(const struct known_name *before,
+		       const struct finding *finding)
+{
+	if (before->id && finding->id)
+		return !str_eq(before->id, finding->id);
+	if (before->created && finding->created)
+		return before->created != finding->created;
+	return before->gone && finding->created >= before->gone;
+}
+
+/* Some servers answer a lost privilege with a shorter list, so there a name
+ * that comes back is new only if the object is another. */
+static enum finding_event judge(const struct watch_poll *poll,
+				const struct sighting *sighting)
+{
+	const struct known_name *before = sighting->before;
+
+	if (!before)
+		return sighting->parent->stored == KNOWN_WHOLLY
+			       ? EVENT_CREATED
+			       : EVENT_EXISTING;
+	if (before->gone && (!poll->session->backend->hides_objects ||
+			     is_another(before, &sighting->finding)))
+		return EVENT_CREATED;
+	if (poll->settings->on_update &&
+	    (is_another(before, &sighting->finding) ||
+	     differ(before->revision, sighting->revision)))
+		return EVENT_UPDATED;
+	return EVENT_EXISTING;
+}
+
+/* Turns before into the record to store. */
+static void update_record(struct sighting *sighting, int64_t time)
+{
+	const struct finding *finding = &sighting->finding;
+	struct known_name *record = sighting->before;
+	bool anew = finding->event == EVENT_CREATED;
+
+	if (!record) {
+		record = sighting->before = xcalloc(1, sizeof(*record));
+		record->kind = finding->kind;
+		record->name = xstrdup(path_last(&finding->path));
+	}
+	if (finding->id || anew)
+		str_set(&record->id, finding->id);
+	if (sighting->revision || anew)
+		str_set(&record->revision, sighting->revision);
+	if (finding->created || anew)
+		record->created = finding->created;
+	record->reported = finding->violation.rule != NULL;
+	record->gone = 0;
+	if (sighting->looked)
+		record->looked = time;
+}
+
+static void settle(const struct watch_poll *poll, struct sighting *sighting,
+		   struct report *report)
+{
+	struct finding *finding = &sighting->finding;
+	bool unreported = finding->violation.rule &&
+			  !(sighting->before && sighting->before->reported);
+	bool is_new;
+
+	finding->event = judge(poll, sighting);
+	finding->accepted = unreported && finding->event == EVENT_EXISTING &&
+			    poll->settings->baseline && sighting->acceptable;
+	update_record(sighting, report->time);
+	is_new = sighting->checked &&
+		 (report->first || finding->event != EVENT_EXISTING);
+	report->new_count += is_new;
+	if (is_new || unreported) {
+		*ARRAY_ADD(report->findings, report->count) = *finding;
+		*finding = (struct finding){ 0 };
+	}
+}
+
+int poll_run(struct watch_poll *poll, struct report *out, struct error *err)
+{
+	struct sweep sweep = { .session = poll->session,
+			       .naming = poll->naming,
+			       .visit = compare_listing,
+			       .context = poll,
+			       .report = out };
+
+	if (known_load(&poll->known, err) < 0)
+		return -1;
+	out->first = !poll->known.namespaces.count;
+	if (sweep_run(&sweep, poll->settings->scope, err) < 0) {
+		out->first = false;
+		out->checked = 0;
+		return out->failure.code == ERR_NONE ? -1 : cancel_check(err);
+	}
+	take_looks(poll);
+	if (cancel_check(err) < 0)
+		return -1;
+	for (size_t i = 0; i < poll->count; i++)
+		if (poll->sightings[i].finding.path.count)
+			settle(poll, &poll->sightings[i], out);
+	report_sort(out);
+	return 0;
+}
+
+int poll_save(struct watch_poll *poll, const struct report *report,
+	      struct error *err)
+{
+	if (report->failure.code != ERR_NONE)
+		return 0;
+	if (known_save_namespaces(&poll->known, err) < 0)
+		return -1;
+	for (size_t i = 0; i < poll->count; i++) {
+		const struct sighting *sighting = &poll->sightings[i];
+
+		if (sighting->changed &&
+		    known_save_name(&poll->known, sighting->parent,
+				    sighting->before, err) < 0)
+			return -1;
+	}
+	return known_expire(&poll->known, report->time - REMEMBER_GONE, err);
+}
+
+void poll_release(struct watch_poll *poll)
+{
+	for (size_t i = 0; i < poll->count; i++) {
+		known_name_free(poll->sightings[i].before);
+		finding_release(&poll->sightings[i].finding);
+		free(poll->sightings[i].revision);
+	}
+	free(poll->sightings);
+	known_release(&poll->known);
+}

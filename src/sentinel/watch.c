@@ -1,0 +1,236 @@
+#include "config.h"
+
+#include "sentinel/watch.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/cancel.h"
+#include "base/file.h"
+#include "base/home.h"
+#include "sentinel/lint.h"
+#include "sentinel/poll.h"
+#include "sentinel/slack.h"
+
+#define LOCK_RETRY 50
+/* Slack takes about one message a second. */
+#define POST_PAUSE 1000
+
+struct watch {
+	struct session *session;
+	struct watch_settings settings;
+	struct naming *naming;
+	struct http *webhook;
+	sqlite3 *db;
+	int64_t id;
+	char *lock_file;
+};
+
+/* The same however the scope is quoted, and known without a request: a server
+ * that is down must not make it another watch. The caller frees it. */
+static char *scope_key(struct session *session, const char *scope,
+		       struct error *err)
+{
+	struct path place = session_place(session), name = { 0 };
+	char *key = NULL;
+
+	if (!scope || name_parse(scope, &name, err) >= 0) {
+		bool relative = name.count && place.count >= DEPTH_CATALOG &&
+				!str_eq(name.segments[0], place.segments[1]);
+
+		while (!relative && place.count > DEPTH_METALAKE)
+			path_pop(&place);
+		for (size_t i = 0; i < name.count; i++)
+			path_push(&place, name.segments[i]);
+		key = path_key(&place);
+	}
+	path_release(&place);
+	path_release(&name);
+	return key;
+}
+
+static int open_state(struct watch *watch, struct error *err)
+{
+	const char *prefix = watch->settings.prefix;
+	char *key = scope_key(watch->session, watch->settings.scope, err);
+	int rc = -1;
+
+	/* Spelling the default out does not start a watch anew. */
+	if (!prefix || str_eq(prefix, LINT_DEFAULT_PREFIX))
+		prefix = "";
+	if (key && (watch->db = ledger_open(err)))
+		rc = ledger_watch(
+			watch->db,
+			connection_id(&watch->session->connection).text, key,
+			prefix, &watch->id, err);
+	watch->lock_file =
+		home_file(HOME_STATE, "watch-%" PRId64 ".lock", watch->id);
+	free(key);
+	return rc;
+}
+
+struct watch *watch_open(struct session *session,
+			 const struct watch_settings *settings,
+			 struct error *err)
+{
+	struct watch *watch = xcalloc(1, sizeof(*watch));
+
+	watch->session = session;
+	watch->settings = *settings;
+	watch->naming =
+		lint_rules(session, settings->scope, settings->prefix, err);
+	if (!watch->naming || slack_open(settings, &watch->webhook, err) < 0 ||
+	    open_state(watch, err) < 0) {
+		watch_free(watch);
+		return NULL;
+	}
+	return watch;
+}
+
+void watch_free(struct watch *watch)
+{
+	if (!watch)
+		return;
+	naming_free(watch->naming);
+	if (watch->webhook)
+		http_free(watch->webhook);
+	sqlite3_close(watch->db);
+	free(watch->lock_file);
+	free(watch);
+}
+
+bool watch_has_webhook(const struct watch *watch)
+{
+	return watch->webhook != NULL;
+}
+
+/* Held from the listing to the commit, or an older listing could overwrite a
+ * newer one. Waiting in the kernel could not be cancelled. */
+static int take_turn(const struct watch *watch, struct error *err)
+{
+	int fd;
+
+	while ((fd = file_lock(watch->lock_file, false, err)) < 0)
+		if (err->code != ERR_REFUSED ||
+		    cancel_sleep(LOCK_RETRY, err) < 0)
+			return -1;
+	return fd;
+}
+
+static int record(const struct watch *watch, struct watch_poll *poll,
+		  const struct report *report, struct error *err)
+{
+	struct strlist texts = { 0 };
+	enum health before;
+	int rc = 0;
+
+	if (poll_save(poll, report, err) < 0 ||
+	    ledger_add_poll(watch->db, watch->id, report, &before, err) < 0)
+		return -1;
+	if (watch->webhook)
+		slack_compose(report, watch->session->connection.name, before,
+			      &texts);
+	for (size_t i = 0; i < texts.count && rc >= 0; i++)
+		rc = db_run(watch->db, err,
+			    "INSERT INTO alerts VALUES (NULL, ?, ?)", "is",
+			    watch->id, texts.items[i]);
+	strlist_release(&texts);
+	return rc;
+}
+
+int watch_poll(struct watch *watch, struct report *out, struct error *err)
+{
+	struct watch_poll poll = {
+		.session = watch->session,
+		.naming = watch->naming,
+		.settings = &watch->settings,
+		.known = { .db = watch->db, .watch = watch->id },
+	};
+	int lock = take_turn(watch, err), rc = -1;
+
+	*out = (struct report){ 0 };
+	if (lock < 0)
+		return -1;
+	if (poll_run(&poll, out, err) >= 0 && db_begin(watch->db, err) >= 0)
+		rc = db_end(watch->db, record(watch, &poll, out, err), err);
+	poll_release(&poll);
+	close(lock);
+	return rc < 0 ? -1 : 0;
+}
+
+/* Gives the oldest alert after *id: 1 if there is one, which caller frees. */
+static int next_alert(const struct watch *watch, int64_t *id, char **text,
+		      struct error *err)
+{
+	sqlite3_stmt *row =
+		db_query(watch->db, err,
+			 "SELECT id, text FROM alerts WHERE"
+			 " watch = ? AND id > ? ORDER BY id LIMIT 1",
+			 "ii", watch->id, *id);
+	int rc = db_step(row, err);
+
+	if (rc > 0) {
+		*id = sqlite3_column_int64(row, 0);
+		str_set(text, db_text(row, 1));
+	}
+	sqlite3_finalize(row);
+	return rc;
+}
+
+static int post_queue(const struct watch *watch, struct error *err)
+{
+	struct error rejection = { 0 };
+	char *text = NULL;
+	int64_t id = 0;
+	int rc;
+
+	for (size_t n = 0; (rc = next_alert(watch, &id, &text, err)) > 0; n++) {
+		if (!watch->webhook)
+			rc = error_set(err, ERR_LOGIN, "no webhook is set");
+		else if (n && cancel_sleep(POST_PAUSE, err) < 0)
+			rc = -1;
+		else if ((rc = slack_post(watch->webhook, text, err)) >= 0)
+			rc = db_run(watch->db, err,
+				    "DELETE FROM alerts WHERE id = ?", "i", id);
+		/* One text that Slack dislikes must not hold up the others. */
+		if (rc < 0 && err->status == 400)
+			rejection = *err;
+		else if (rc < 0)
+			break;
+	}
+	free(text);
+	if (rc < 0 || rejection.code == ERR_NONE)
+		return rc;
+	*err = rejection;
+	return -1;
+}
+
+int watch_deliver(struct watch *watch, struct error *err)
+{
+	int lock = take_turn(watch, err), rc;
+
+	if (lock < 0)
+		return -1;
+	rc = post_queue(watch, err);
+	close(lock);
+	if (rc < 0)
+		return error_prefix(err, "cannot post to Slack, so the alert "
+					 "stays queued");
+	return 0;
+}
+
+int watch_history(struct session *session, const char *scope, size_t limit,
+		  ledger_poll_fn *visit, void *context, struct error *err)
+{
+	char *key = scope ? scope_key(session, scope, err) : NULL;
+	sqlite3 *db = scope && !key ? NULL : ledger_open(err);
+	int rc = -1;
+
+	if (db)
+		rc = ledger_history(db,
+				    connection_id(&session->connection).text,
+				    key, limit, visit, context, err);
+	sqlite3_close(db);
+	free(key);
+	return rc;
+}

@@ -1,0 +1,31 @@
+#ifndef LAKEWALK_SENTINEL_WATCH_H
+#define LAKEWALK_SENTINEL_WATCH_H
+
+/* Polling a scope and alerting on what is new. Processes that watch the same
+ * scope of one lake share their state and take turns. */
+
+#include "sentinel/settings.h"
+#include "sentinel/ledger.h"
+
+struct watch;
+
+/* Sends nothing. The session and what the settings borrow outlive it. */
+struct watch *watch_open(struct session *session,
+			 const struct watch_settings *settings,
+			 struct error *err);
+void watch_free(struct watch *watch);
+/* Without one, findings are recorded but no alert is queued. */
+bool watch_has_webhook(const struct watch *watch);
+
+/* Polls once, and stores the names, the report and its alerts all or nothing.
+ * If the server fails, the report says so and the call succeeds. Release out
+ * in either case. */
+int watch_poll(struct watch *watch, struct report *out, struct error *err);
+/* Posts the queued alerts. Fails if any stays queued. */
+int watch_deliver(struct watch *watch, struct error *err);
+
+/* Visits past polls as ledger_history() does; scope may be NULL for all. */
+int watch_history(struct session *session, const char *scope, size_t limit,
+		  ledger_poll_fn *visit, void *context, struct error *err);
+
+#endif

@@ -1,0 +1,32 @@
+#ifndef LAKEWALK_BACKEND_GLUE_AWS_H
+#define LAKEWALK_BACKEND_GLUE_AWS_H
+
+/* Region, endpoint and keys, found where the AWS tools look for them. */
+
+#include "backend/connection.h"
+
+/* Starts zeroed, and owns its strings. */
+struct aws_place {
+	char *region;
+	char *url;
+	/* NULL for the system's certificates. */
+	char *ca_bundle;
+};
+
+/* Release out even after a failure. */
+int aws_find_place(const struct connection *connection, struct aws_place *out,
+		   struct error *err);
+void aws_place_release(struct aws_place *place);
+/* The region that one of AWS's own Glue hosts names, else NULL; caller frees.
+ */
+char *aws_region_of_url(const char *url);
+
+/* Fills the keys and their expiry. Never asks instance or container metadata.
+ */
+int aws_find_keys(const struct connection *connection, struct http_login *out,
+		  struct error *err);
+/* Whether there is any sign that the user has AWS credentials. */
+bool aws_is_configured(const struct connection *connection);
+int aws_profiles(struct connections *out, struct error *err);
+
+#endif

@@ -1,0 +1,299 @@
+#include "config.h"
+
+/* Glue renames nothing, so everything moves by copy. */
+
+#include "backend/glue/ops.h"
+
+#include "backend/glue/parts.h"
+#include "backend/glue/record.h"
+#include "lake/name.h"
+
+/* A database's tags, for the caller to free: none if they may not be read. */
+static cJSON *read_tags(struct glue *glue, const cJSON *database, bool *denied,
+			struct error *err)
+{
+	cJSON *reply, *tags;
+
+	*denied = false;
+	if (glue_call(glue, "GetTags", glue_tag_request(glue, database), &reply,
+		      err) < 0) {
+		*denied = err->code == ERR_DENIED;
+		if (!*denied && err->code != ERR_UNSUPPORTED)
+			return NULL;
+	}
+	tags = cJSON_DetachItemFromObjectCaseSensitive(reply, "Tags");
+	cJSON_Delete(reply);
+	return tags ? tags : cJSON_CreateObject();
+}
+
+static int database_terms(struct glue *glue, const struct path *path,
+			  struct move_terms *out, struct error *err)
+{
+	cJSON *record = glue_read_database(glue, path, err), *tags = NULL;
+	bool denied = false;
+
+	out->method = MOVE_REBUILD;
+	out->keep_emptied = true;
+	if (record && glue_check_record(record, path, err) >= 0)
+		tags = read_tags(glue, record, &denied, err);
+	cJSON_Delete(record);
+	if (!tags)
+		return -1;
+	cJSON_Delete(tags);
+	if (denied)
+		strlist_add(&out->notes,
+			    "The database's tags are not carried: "
+			    "you may not read them (glue:GetTags).");
+	if (!glue->list_functions)
+		strlist_add(&out->notes,
+			    "Functions stay behind: this connection "
+			    "has functions = false.");
+	return 0;
+}
+
+static void add_table_notes(const struct entry *entry, struct strlist *notes)
+{
+	strlist_add(notes,
+		    "Earlier table versions, creation times and creators "
+		    "are not carried, nor statistics that you may not "
+		    "read.");
+	if (entry->kind != KIND_TABLE)
+		return;
+	strlist_add(notes, "Stop writers first: each table is copied, compared "
+			   "and then removed, and Glue cannot do that in one "
+			   "step.");
+	if (entry->location)
+		strlist_add(notes, "Files stay where they are: a writer that "
+				   "recreates a table under its old name could "
+				   "share its folder.");
+}
+
+int glue_move_terms(struct backend *be, const struct entry *entry,
+		    const struct path *from, const struct path *to,
+		    struct move_terms *out, struct error *err)
+{
+	const char *obstacle = json_str(entry->native, "obstacle");
+	struct path old_parent = path_parent(from),
+		    new_parent = path_parent(to);
+
+	/* The children of a database that moves were cleared with it. */
+	if ((!kind_is_object(entry->kind) ||
+	     path_eq(&old_parent, &new_parent)) &&
+	    glue_check_plain(glue_of(be), from, err) < 0)
+		return -1;
+	if (obstacle)
+		return error_set(err, ERR_UNSUPPORTED, "'%s' %s",
+				 name_text(from).text, obstacle);
+	strlist_add(&out->notes,
+		    "Lake Formation grants and LF-tags are not carried. IAM "
+		    "policies, resource links, crawlers and table optimizers "
+		    "still name the old name.");
+	if (entry->kind == KIND_SCHEMA)
+		return database_terms(glue_of(be), from, out, err);
+	out->method = MOVE_COPY;
+	if (kind_is_relation(entry->kind))
+		add_table_notes(entry, &out->notes);
+	return 0;
+}
+
+static int update_database(struct glue *glue, const struct path *to,
+			   const cJSON *original, const cJSON *copy,
+			   const cJSON *tags, struct error *err)
+{
+	cJSON *body;
+
+	if (glue_revision(GLUE_DATABASE, original) !=
+	    glue_revision(GLUE_DATABASE, copy)) {
+		body = glue_request(glue, "Name", path_last(to));
+		glue_put(body, "DatabaseInput",
+			 glue_input(GLUE_DATABASE, original, path_last(to)));
+		if (glue_call(glue, "UpdateDatabase", body, NULL, err) < 0)
+			return -1;
+	}
+	if (!tags->child)
+		return 0;
+	body = glue_tag_request(glue, copy);
+	json_add_copy(body, "TagsToAdd", tags);
+	return glue_call(glue, "TagResource", body, NULL, err);
+}
+
+static int copy_database(struct glue *glue, const struct path *to,
+			 const cJSON *original, const cJSON *copy,
+			 struct error *err)
+{
+	bool denied;
+	cJSON *tags = read_tags(glue, original, &denied, err), *body;
+	int rc;
+
+	if (!tags)
+		return -1;
+	if (copy) {
+		rc = update_database(glue, to, original, copy, tags, err);
+	} else {
+		body = glue_request(glue, NULL, NULL);
+		glue_put(body, "DatabaseInput",
+			 glue_input(GLUE_DATABASE, original, path_last(to)));
+		if (tags->child)
+			json_add_copy(body, "Tags", tags);
+		rc = glue_call(glue, "CreateDatabase", body, NULL, err);
+	}
+	cJSON_Delete(tags);
+	return rc;
+}
+
+static int copy_function(struct glue *glue, const struct path *to,
+			 const cJSON *original, const cJSON *copy,
+			 struct error *err)
+{
+	cJSON *body = glue_request_for(glue, to, copy ? "FunctionName" : NULL);
+
+	glue_put(body, "FunctionInput",
+		 glue_input(GLUE_FUNCTION, original, path_last(to)));
+	return glue_call(glue,
+			 copy ? "UpdateUserDefinedFunction"
+			      : "CreateUserDefinedFunction",
+			 body, NULL, err);
+}
+
+/* Iceberg names its metadata files 00012-UUID.metadata.json; else -1. */
+static long commit_number(const char *location)
+{
+	const char *file = strrchr(location, '/');
+	char *end;
+	long number = strtol(file = file ? file + 1 : location, &end, 10);
+
+	return end > file && *end == '-' ? number : -1;
+}
+
+static const char *previous_metadata(const cJSON *table)
+{
+	return json_str(json_get(table, "Parameters"),
+			"previous_metadata_location");
+}
+
+/* Whether the copy has a commit of its own, which an update would lose. */
+static bool has_forked(const cJSON *original, const cJSON *copy)
+{
+	const char *ours = glue_iceberg_metadata(original);
+	const char *theirs = glue_iceberg_metadata(copy);
+	const char *before = previous_metadata(original);
+
+	if (!ours || !theirs || str_eq(ours, theirs) || str_eq(before, theirs))
+		return false;
+	if (str_eq(previous_metadata(copy), ours))
+		return true;
+	return commit_number(theirs) >= 0 &&
+	       commit_number(theirs) >= commit_number(before ? before : ours);
+}
+
+static int put_table(struct glue *glue, const struct path *from,
+		     const struct path *to, const cJSON *original,
+		     const cJSON *copy, struct error *err)
+{
+	cJSON *indexes, *body;
+
+	if (copy && has_forked(original, copy))
+		return error_set(err, ERR_REFUSED,
+				 "'%s' has a commit that '%s' lacks; decide "
+				 "which to keep and drop the other",
+				 name_text(to).text, name_text(from).text);
+	if (copy && glue_revision(GLUE_TABLE, original) ==
+			    glue_revision(GLUE_TABLE, copy))
+		return 0;
+	if (copy)
+		return glue_update_table(
+			glue, to, copy,
+			glue_input(GLUE_TABLE, original, path_last(to)), err);
+	if (!(indexes = glue_read_indexes(glue, from, original, err)))
+		return -1;
+	body = glue_request_for(glue, to, NULL);
+	glue_put(body, "TableInput",
+		 glue_input(GLUE_TABLE, original, path_last(to)));
+	if (indexes->child)
+		json_add_copy(body, "PartitionIndexes", indexes);
+	cJSON_Delete(indexes);
+	return glue_call(glue, "CreateTable", body, NULL, err);
+}
+
+static int copy_table(struct glue *glue, enum kind kind,
+		      const struct path *from, const struct path *to,
+		      const cJSON *original, const cJSON *copy,
+		      struct error *err)
+{
+	struct glue_parts parts = {
+		.glue = glue, .from = from, .to = to, .table = original
+	};
+
+	if (put_table(glue, from, to, original, copy, err) < 0)
+		return -1;
+	if (kind == KIND_VIEW || glue_carry_parts(&parts, err) >= 0)
+		return 0;
+	/* The table is there, so this write has not simply failed. */
+	err->uncertain = true;
+	return -1;
+}
+
+static cJSON *read_plain(struct glue *glue, enum kind kind,
+			 const struct path *path, struct error *err)
+{
+	cJSON *record = kind == KIND_SCHEMA
+				? glue_read_database(glue, path, err)
+				: glue_read_object(glue, kind, path, err);
+
+	if (record && glue_check_record(record, path, err) < 0) {
+		cJSON_Delete(record);
+		return NULL;
+	}
+	return record;
+}
+
+int glue_copy(struct backend *be, enum kind kind, const struct path *from,
+	      const struct path *to, bool again, struct error *err)
+{
+	struct glue *glue = glue_of(be);
+	cJSON *original, *copy = NULL;
+	int rc;
+
+	if (glue_check_plain(glue, to, err) < 0 ||
+	    !(original = read_plain(glue, kind, from, err)))
+		return -1;
+	if (again && !(copy = read_plain(glue, kind, to, err)) &&
+	    err->code != ERR_NOT_FOUND)
+		rc = -1;
+	else if (kind == KIND_SCHEMA)
+		rc = copy_database(glue, to, original, copy, err);
+	else if (kind == KIND_FUNCTION)
+		rc = copy_function(glue, to, original, copy, err);
+	else
+		rc = copy_table(glue, kind, from, to, original, copy, err);
+	cJSON_Delete(original);
+	cJSON_Delete(copy);
+	return rc;
+}
+
+int glue_same(struct backend *be, enum kind kind, const struct path *original,
+	      const struct path *copy, bool *same, struct error *err)
+{
+	enum glue_record type = kind == KIND_SCHEMA	? GLUE_DATABASE
+				: kind == KIND_FUNCTION ? GLUE_FUNCTION
+							: GLUE_TABLE;
+	struct glue *glue = glue_of(be);
+	cJSON *twin = read_plain(glue, kind, copy, err), *record = NULL;
+	struct glue_parts parts = { .glue = glue,
+				    .from = original,
+				    .to = copy,
+				    .table = twin,
+				    .dry = true };
+
+	/* The original's definition is read last, so that a commit has the
+	 * least time to slip in before it is forgotten. */
+	if (twin && (kind != KIND_TABLE || glue_carry_parts(&parts, err) >= 0))
+		record = read_plain(glue, kind, original, err);
+	*same = record && !parts.lacking &&
+		glue_revision(type, record) == glue_revision(type, twin);
+	cJSON_Delete(twin);
+	if (!record)
+		return -1;
+	cJSON_Delete(record);
+	return 0;
+}

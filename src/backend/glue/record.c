@@ -1,0 +1,305 @@
+#include "config.h"
+
+#include "backend/glue/record.h"
+
+#include <inttypes.h>
+
+#include "backend/glue/view.h"
+#include "base/buf.h"
+
+/* Glue rejects the rest, which it sets itself. The name comes first. */
+static const char *const *const input_keys[] = {
+	[GLUE_DATABASE] =
+		(const char *const[]){
+			"Name", "Description", "LocationUri", "Parameters",
+			"CreateTableDefaultPermissions", "TargetDatabase",
+			"FederatedDatabase", NULL },
+	[GLUE_TABLE] =
+		(const char *const[]){
+			"Name", "Description", "Owner", "LastAccessTime",
+			"LastAnalyzedTime", "Retention", "StorageDescriptor",
+			"PartitionKeys", "ViewOriginalText", "ViewExpandedText",
+			"TableType", "Parameters", "TargetTable",
+			"ViewDefinition", NULL },
+	[GLUE_FUNCTION] =
+		(const char *const[]){ "FunctionName", "ClassName", "OwnerName",
+				       "OwnerType", "FunctionType",
+				       "ResourceUris", "ArtifactLocation",
+				       "GovernanceMode", NULL },
+	[GLUE_PARTITION] =
+		(const char *const[]){ "Name", "Values", "StorageDescriptor",
+				       "Parameters", "LastAccessTime",
+				       "LastAnalyzedTime", NULL },
+};
+
+static void strip_view_state(cJSON *definition)
+{
+	static const char *const keys[] = { "ViewVersionId", "ViewVersionToken",
+					    "SubObjectVersionIds",
+					    "SubObjectsStatistics" };
+	cJSON *item;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		cJSON_DeleteItemFromObjectCaseSensitive(definition, keys[i]);
+	cJSON_ArrayForEach(item, json_get(definition, "Representations"))
+		cJSON_DeleteItemFromObjectCaseSensitive(item, "IsStale");
+}
+
+cJSON *glue_input(enum glue_record type, const cJSON *record, const char *name)
+{
+	const char *const *key = input_keys[type];
+	cJSON *input = cJSON_CreateObject();
+
+	json_add_str(input, *key, name);
+	while (*++key)
+		json_add_copy(input, *key, json_get(record, *key));
+	if (json_get(input, "ViewDefinition"))
+		strip_view_state(json_get(input, "ViewDefinition"));
+	/* Athena cannot read a table without the key. */
+	if (type == GLUE_TABLE && !json_get(input, "PartitionKeys"))
+		cJSON_AddArrayToObject(input, "PartitionKeys");
+	return input;
+}
+
+/* The finalizer of SplitMix64: sums of its results do not cancel out. */
+static uint64_t scramble(uint64_t x)
+{
+	x = (x ^ (x >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+	x = (x ^ (x >> 27)) * UINT64_C(0x94d049bb133111eb);
+	return x ^ (x >> 31);
+}
+
+uint64_t glue_digest(const cJSON *value)
+{
+	const cJSON *item;
+	uint64_t sum = 0;
+
+	if (!value || cJSON_IsNull(value))
+		return 0;
+	if (cJSON_IsString(value) || cJSON_IsRaw(value))
+		return str_hash(value->valuestring) + cJSON_IsRaw(value);
+	if (cJSON_IsNumber(value)) {
+		memcpy(&sum, &value->valuedouble, sizeof(sum));
+		return scramble(sum + 3);
+	}
+	if (cJSON_IsBool(value))
+		return 1 + cJSON_IsTrue(value);
+	cJSON_ArrayForEach(item, value) {
+		uint64_t digest = glue_digest(item);
+
+		if (cJSON_IsArray(value))
+			sum = scramble(sum + 1) + digest;
+		else if (digest)
+			sum += scramble(scramble(str_hash(item->string)) +
+					digest);
+	}
+	return sum;
+}
+
+uint64_t glue_revision(enum glue_record type, const cJSON *record)
+{
+	cJSON *input = glue_input(type, record, NULL);
+	uint64_t digest = glue_digest(input);
+
+	cJSON_Delete(input);
+	return digest;
+}
+
+void glue_put(cJSON *object, const char *key, cJSON *value)
+{
+	cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+	cJSON_AddItemToObject(object, key, value);
+}
+
+cJSON *glue_member(cJSON *object, const char *key)
+{
+	if (!cJSON_IsObject(json_get(object, key)))
+		glue_put(object, key, cJSON_CreateObject());
+	return json_get(object, key);
+}
+
+const char *glue_iceberg_metadata(const cJSON *table)
+{
+	const cJSON *parameters = json_get(table, "Parameters");
+
+	if (!str_case_eq(json_str(parameters, "table_type"), "iceberg"))
+		return NULL;
+	return json_str(parameters, "metadata_location");
+}
+
+static const cJSON *link_of(const cJSON *record)
+{
+	const cJSON *target = json_get(record, "TargetDatabase");
+
+	return target ? target : json_get(record, "TargetTable");
+}
+
+const char *glue_obstacle(const cJSON *record)
+{
+	if (link_of(record))
+		return "is a resource link, through which changes reach "
+		       "another catalog's tables";
+	if (json_get(record, "FederatedDatabase") ||
+	    json_get(record, "FederatedTable"))
+		return "is federated: another service holds it, and deleting "
+		       "it there may delete data";
+	if (json_bool(record, "IsMaterializedView", false) ||
+	    str_eq(json_str(record, "TableType"), "MATERIALIZED_VIEW"))
+		return "is a materialized view, whose data Glue manages";
+	if (str_eq(json_str(record, "TableType"), "GOVERNED"))
+		return "is a governed table, whose files Lake Formation tracks";
+	return NULL;
+}
+
+static int64_t time_of(const cJSON *record, const char *key)
+{
+	const cJSON *seconds = json_get(record, key);
+
+	if (!seconds || !cJSON_IsNumber(seconds) ||
+	    !(seconds->valuedouble > 0 && seconds->valuedouble < 1e11))
+		return 0;
+	return (int64_t)(seconds->valuedouble * 1000);
+}
+
+static char *text_of(const cJSON *record, const char *key)
+{
+	return str_empty(json_str(record, key))
+		       ? NULL
+		       : xstrdup(json_str(record, key));
+}
+
+static char *format_of(const cJSON *table)
+{
+	static const char *const keys[] = { "table_type",
+					    "spark.sql.sources.provider",
+					    "classification" };
+	static const char *const names[] = { "hudi", "parquet", "orc",
+					     "avro", "json",	"csv" };
+	const cJSON *storage = json_get(table, "StorageDescriptor");
+	const char *reader = json_str(storage, "InputFormat");
+	const char *serde = json_str(json_get(storage, "SerdeInfo"),
+				     "SerializationLibrary");
+	char *format = NULL, *classes;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if ((format = text_of(json_get(table, "Parameters"), keys[i])))
+			return str_lower(format);
+	classes = str_lower(
+		xasprintf("%s %s", reader ? reader : "", serde ? serde : ""));
+	for (size_t i = 0; i < ARRAY_SIZE(names) && !format; i++)
+		if (strstr(classes, names[i]))
+			format = xstrdup(names[i]);
+	free(classes);
+	return format;
+}
+
+static void add_fields(const cJSON *columns, bool partition, struct fields *out)
+{
+	const cJSON *column;
+
+	cJSON_ArrayForEach(column, columns) {
+		const cJSON *notes = json_get(column, "Parameters");
+		const char *name = json_str(column, "Name");
+		const char *type = json_str(column, "Type");
+		struct field *field;
+
+		/* Iceberg lists its dropped and renamed columns too. */
+		if (!name ||
+		    str_eq(json_str(notes, "iceberg.field.current"), "false"))
+			continue;
+		field = fields_add(out, name, type ? type : "");
+		field->comment = text_of(column, "Comment");
+		field->partition = partition;
+		field->required = str_eq(
+			json_str(notes, "iceberg.field.optional"), "false");
+	}
+}
+
+static bool is_view(const cJSON *table)
+{
+	const char *type = json_str(table, "TableType");
+
+	return str_ends(type, "_VIEW") || json_get(table, "ViewDefinition") ||
+	       (!type && !str_empty(json_str(table, "ViewOriginalText")));
+}
+
+static void describe_table(const cJSON *table, bool details, struct entry *out)
+{
+	const cJSON *storage = json_get(table, "StorageDescriptor");
+
+	out->kind = is_view(table) ? KIND_VIEW : KIND_TABLE;
+	out->owner = text_of(table, "Owner");
+	if (out->kind == KIND_TABLE) {
+		out->format = format_of(table);
+		out->type = text_of(table, "TableType");
+	}
+	if (out->type && str_ends(str_lower(out->type), "_table"))
+		*strrchr(out->type, '_') = '\0';
+	if (!details)
+		return;
+	if (!out->comment)
+		out->comment =
+			text_of(json_get(table, "Parameters"), "comment");
+	out->location = text_of(storage, "Location");
+	out->metadata_location = xstrdup(glue_iceberg_metadata(table));
+	add_fields(json_get(storage, "Columns"), false, &out->fields);
+	add_fields(json_get(table, "PartitionKeys"), true, &out->fields);
+	if (out->kind == KIND_VIEW)
+		glue_view_read(table, out);
+}
+
+static void describe_function(const cJSON *function, struct entry *out)
+{
+	struct buf uris = BUF_INIT;
+	const cJSON *resource;
+
+	out->kind = KIND_FUNCTION;
+	out->owner = text_of(function, "OwnerName");
+	props_set(&out->properties, "class", json_str(function, "ClassName"));
+	cJSON_ArrayForEach(resource, json_get(function, "ResourceUris"))
+		if (json_str(resource, "Uri"))
+			buf_join(&uris, ", ", json_str(resource, "Uri"));
+	if (uris.length)
+		props_set(&out->properties, "resources", uris.data);
+	buf_release(&uris);
+}
+
+static void describe_link(const cJSON *target, struct entry *out)
+{
+	static const char *const keys[] = { "Region", "CatalogId",
+					    "DatabaseName", "Name" };
+	struct buf text = BUF_INIT;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (json_str(target, keys[i]))
+			buf_join(&text, "/", json_str(target, keys[i]));
+	str_set(&out->type, "link");
+	props_set(&out->properties, "link.target", text.data);
+	buf_release(&text);
+}
+
+void glue_describe(enum glue_record type, const cJSON *record, bool details,
+		   struct entry *out)
+{
+	out->detailed = details;
+	out->revision = xasprintf("%016" PRIx64, glue_revision(type, record));
+	out->created = time_of(record, "CreateTime");
+	out->updated = time_of(record, "UpdateTime");
+	out->comment = text_of(record, "Description");
+	if (details || type == GLUE_DATABASE)
+		json_to_props(json_get(record, "Parameters"), &out->properties);
+	if (type == GLUE_TABLE) {
+		describe_table(record, details, out);
+	} else if (type == GLUE_FUNCTION) {
+		describe_function(record, out);
+	} else {
+		out->kind = KIND_SCHEMA;
+		out->location = text_of(record, "LocationUri");
+	}
+	if (link_of(record))
+		describe_link(link_of(record), out);
+	if (glue_obstacle(record)) {
+		out->native = cJSON_CreateObject();
+		json_add_str(out->native, "obstacle", glue_obstacle(record));
+	}
+}

@@ -1,0 +1,38 @@
+#ifndef LAKEWALK_BACKEND_GLUE_RECORD_H
+#define LAKEWALK_BACKEND_GLUE_RECORD_H
+
+/* Glue's records: as entries, and as the inputs that create their like. */
+
+#include "lake/entry.h"
+
+enum glue_record {
+	GLUE_DATABASE,
+	GLUE_TABLE,
+	GLUE_FUNCTION,
+	GLUE_PARTITION,
+};
+
+/* What a client may set of a record, with name unless that is NULL. The caller
+ * frees it. */
+cJSON *glue_input(enum glue_record type, const cJSON *record, const char *name);
+/* Equal for values that differ only in the order of keys, or in keys that are
+ * null or empty. */
+uint64_t glue_digest(const cJSON *value);
+/* The digest of a record's input without its name. */
+uint64_t glue_revision(enum glue_record type, const cJSON *record);
+/* Sets a key, whether or not it is there, and takes value. */
+void glue_put(cJSON *object, const char *key, cJSON *value);
+/* The object under key, added if need be. */
+cJSON *glue_member(cJSON *object, const char *key);
+
+/* The metadata file of an Iceberg table; NULL for any other. */
+const char *glue_iceberg_metadata(const cJSON *table);
+/* Why its entry is more than a definition that can be copied and deleted, as
+ * in "is a resource link"; otherwise NULL. */
+const char *glue_obstacle(const cJSON *record);
+
+/* Fills an entry that has its name, and sets its kind. */
+void glue_describe(enum glue_record type, const cJSON *record, bool details,
+		   struct entry *out);
+
+#endif

@@ -1,0 +1,213 @@
+#include "config.h"
+
+#include "backend/glue/view.h"
+
+#include "backend/glue/record.h"
+#include "base/url.h"
+
+#define PRESTO_MARK "/* Presto "
+#define MAX_TYPE_DEPTH 64
+
+static void read_presto(const char *text, struct entry *out)
+{
+	const char *start = strchr(text, ':'), *end = strrchr(text, '*');
+	struct buf bytes = BUF_INIT;
+	struct error ignored;
+	cJSON *view = NULL;
+	char *encoded;
+
+	out->dialect = xstrdup("trino");
+	if (!start || end <= start)
+		return;
+	encoded = str_trim(xstrndup(start + 1, end - start - 1));
+	if (base64_decode(&bytes, encoded, strlen(encoded)))
+		view = json_parse(bytes.data, bytes.length, &ignored);
+	out->sql = xstrdup(json_str(view, "originalSql"));
+	out->default_catalog = xstrdup(json_str(view, "catalog"));
+	if (json_str(view, "schema"))
+		path_push(&out->default_schema, json_str(view, "schema"));
+	cJSON_Delete(view);
+	buf_release(&bytes);
+	free(encoded);
+}
+
+static void read_representations(const cJSON *items, struct entry *out)
+{
+	const cJSON *item;
+
+	cJSON_ArrayForEach(item, items) {
+		const char *sql = json_str(item, "ViewOriginalText");
+		const char *name = json_str(item, "Dialect");
+		char *dialect;
+
+		if (str_empty(sql) || !name)
+			continue;
+		dialect = str_lower(
+			xstrdup(str_eq(name, "ATHENA") ? "trino" : name));
+		if (out->sql) {
+			props_set(&out->other_sql, dialect, sql);
+		} else {
+			out->sql = xstrdup(sql);
+			out->dialect = xstrdup(dialect);
+		}
+		free(dialect);
+	}
+}
+
+/* Hive runs the expanded text, whose names are full. Spark stores one text,
+ * and the namespace that was current. */
+static void read_plain(const cJSON *table, struct entry *out)
+{
+	const cJSON *notes = json_get(table, "Parameters");
+	const char *schema = json_str(notes, "view.catalogAndNamespace.part.1");
+	const char *sql = json_str(table, "ViewExpandedText");
+
+	if (str_empty(sql))
+		sql = json_str(table, "ViewOriginalText");
+	if (str_empty(sql))
+		return;
+	if (!schema)
+		schema = json_str(notes, "view.default.database");
+	out->sql = xstrdup(sql);
+	out->dialect = xstrdup(schema ? "spark" : "hive");
+	if (schema)
+		path_push(&out->default_schema, schema);
+}
+
+void glue_view_read(const cJSON *table, struct entry *out)
+{
+	const char *text = json_str(table, "ViewOriginalText");
+	const cJSON *notes = json_get(table, "Parameters");
+
+	read_representations(
+		json_get(json_get(table, "ViewDefinition"), "Representations"),
+		out);
+	if (out->sql)
+		return;
+	if (str_starts(text, PRESTO_MARK))
+		read_presto(text, out);
+	else if (!str_eq(json_str(notes, "presto_view"), "true"))
+		read_plain(table, out);
+}
+
+static const struct {
+	const char *name;
+	const char *hive;
+	const char *trino;
+} simple_types[] = {
+	{ "string", "string", "varchar" },
+	{ "uuid", "string", "varchar" },
+	{ "time", "string", "varchar" },
+	{ "varchar", "string", "varchar" },
+	{ "byte", "tinyint", "tinyint" },
+	{ "short", "smallint", "smallint" },
+	{ "int", "int", "integer" },
+	{ "integer", "int", "integer" },
+	{ "long", "bigint", "bigint" },
+	{ "float", "float", "real" },
+	{ "binary", "binary", "varbinary" },
+	{ "timestamptz", "timestamp", "timestamp" },
+	{ "timestamp_ns", "timestamp", "timestamp" },
+	{ "timestamptz_ns", "timestamp", "timestamp" },
+	{ "timestamp_ntz", "timestamp", "timestamp" },
+};
+
+static void add_simple_type(struct buf *out, const char *type, bool trino)
+{
+	if (str_starts(type, "fixed"))
+		type = "binary";
+	for (size_t i = 0; i < ARRAY_SIZE(simple_types); i++) {
+		if (str_case_eq(type, simple_types[i].name)) {
+			buf_puts(out, trino ? simple_types[i].trino
+					    : simple_types[i].hive);
+			return;
+		}
+	}
+	/* Hive takes decimal(12,2), but not with a space. */
+	for (; *type; type++)
+		if (*type != ' ' || !str_ends(out->data, ","))
+			buf_putc(out, *type);
+}
+
+static void add_member_name(struct buf *out, const char *name, bool trino)
+{
+	if (!trino) {
+		buf_addf(out, strpbrk(name, " ,:<>") ? "`%s`:" : "%s:", name);
+		return;
+	}
+	buf_putc(out, '"');
+	for (; *name; name++)
+		buf_add(out, *name == '"' ? "\"\"" : name, 1 + (*name == '"'));
+	buf_puts(out, "\" ");
+}
+
+static void add_type(struct buf *out, const char *type, bool trino, int depth)
+{
+	bool named = str_starts(type, "struct");
+	struct fields members = { 0 };
+
+	if (depth < MAX_TYPE_DEPTH)
+		fields_of_type(type, &members);
+	if (!members.count) {
+		add_simple_type(out, type, trino);
+		return;
+	}
+	buf_puts(out, named ? (trino ? "row" : "struct")
+			    : (members.count == 1 ? "array" : "map"));
+	for (size_t i = 0; i < members.count; i++) {
+		buf_putc(out, i ? ',' : trino ? '(' : '<');
+		if (named)
+			add_member_name(out, members.items[i].name, trino);
+		add_type(out, members.items[i].type, trino, depth + 1);
+	}
+	buf_putc(out, trino ? ')' : '>');
+	fields_release(&members);
+}
+
+char *glue_hive_type(const char *type)
+{
+	struct buf out = BUF_INIT;
+
+	add_type(&out, type ? type : "string", false, 0);
+	return buf_detach(&out);
+}
+
+void glue_view_write(const struct path *path, const struct entry *entry,
+		     cJSON *input)
+{
+	cJSON *view = cJSON_CreateObject();
+	cJSON *columns = cJSON_AddArrayToObject(view, "columns");
+	struct buf text = BUF_INIT;
+	char *json;
+
+	json_add_str(view, "originalSql", entry->sql);
+	json_add_str(view, "catalog", path->segments[DEPTH_CATALOG - 1]);
+	json_add_str(view, "schema",
+		     entry->default_schema.count
+			     ? path_last(&entry->default_schema)
+			     : path->segments[DEPTH_SCHEMA - 1]);
+	for (size_t i = 0; i < entry->fields.count; i++) {
+		const struct field *field = &entry->fields.items[i];
+		cJSON *column = json_append_object(columns);
+
+		buf_truncate(&text, 0);
+		add_type(&text, field->type ? field->type : "string", true, 0);
+		json_add_str(column, "name", field->name);
+		json_add_str(column, "type", text.data);
+	}
+	json = json_print(view);
+	buf_truncate(&text, 0);
+	buf_puts(&text, PRESTO_MARK "View: ");
+	base64_encode(&text, json, strlen(json));
+	buf_puts(&text, " */");
+	json_add_str(input, "TableType", "VIRTUAL_VIEW");
+	json_add_str(input, "ViewOriginalText", text.data);
+	json_add_str(input, "ViewExpandedText", PRESTO_MARK "View */");
+	glue_put(glue_member(input, "Parameters"), "presto_view",
+		 cJSON_CreateString("true"));
+	glue_put(glue_member(input, "Parameters"), "comment",
+		 cJSON_CreateString("Presto View"));
+	buf_release(&text);
+	cJSON_Delete(view);
+	free(json);
+}

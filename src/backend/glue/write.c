@@ -1,0 +1,394 @@
+#include "config.h"
+
+#include "backend/glue/ops.h"
+
+#include "backend/glue/record.h"
+#include "backend/glue/view.h"
+#include "lake/name.h"
+
+#define REFRESH_TRIES 3
+#define HIVE "org.apache.hadoop.hive."
+#define TEXT_READER "org.apache.hadoop.mapred.TextInputFormat"
+#define TEXT_WRITER HIVE "ql.io.HiveIgnoreKeyTextOutputFormat"
+
+/* The first is the default. */
+static const struct file_format {
+	const char *name;
+	const char *reader;
+	const char *writer;
+	const char *serde;
+} file_formats[] = {
+	{ "parquet", HIVE "ql.io.parquet.MapredParquetInputFormat",
+	  HIVE "ql.io.parquet.MapredParquetOutputFormat",
+	  HIVE "ql.io.parquet.serde.ParquetHiveSerDe" },
+	{ "orc", HIVE "ql.io.orc.OrcInputFormat",
+	  HIVE "ql.io.orc.OrcOutputFormat", HIVE "ql.io.orc.OrcSerde" },
+	{ "json", TEXT_READER, TEXT_WRITER,
+	  "org.openx.data.jsonserde.JsonSerDe" },
+	{ "csv", TEXT_READER, TEXT_WRITER, HIVE "serde2.OpenCSVSerde" },
+};
+
+int glue_check_record(const cJSON *record, const struct path *path,
+		      struct error *err)
+{
+	if (!glue_obstacle(record))
+		return 0;
+	return error_set(err, ERR_UNSUPPORTED, "'%s' %s", name_text(path).text,
+			 glue_obstacle(record));
+}
+
+int glue_check_plain(struct glue *glue, const struct path *path,
+		     struct error *err)
+{
+	struct path database;
+	cJSON *record;
+	int rc;
+
+	if (glue->catalog_id && strchr(glue->catalog_id, ':'))
+		return error_set(err, ERR_UNSUPPORTED,
+				 "catalog '%s' is federated or managed, and "
+				 "deleting a table there may delete data, so "
+				 "lakewalk only reads it",
+				 glue->catalog_id);
+	if (path->count < DEPTH_SCHEMA)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Glue has one catalog for an account and "
+				 "region, which cannot be changed");
+	if (path->count != DEPTH_OBJECT)
+		return glue_check_path(glue, path, DEPTH_SCHEMA, err);
+	database = path_parent(path);
+	if (!(record = glue_read_database(glue, &database, err)))
+		return -1;
+	rc = glue_check_record(record, &database, err);
+	cJSON_Delete(record);
+	return rc;
+}
+
+int glue_update_table(struct glue *glue, const struct path *path,
+		      const cJSON *current, cJSON *input, struct error *err)
+{
+	cJSON *body = glue_request_for(glue, path, NULL);
+
+	cJSON_AddItemToObject(body, "TableInput", input);
+	json_add_str(body, "VersionId", json_str(current, "VersionId"));
+	/* Archived versions count against a quota. */
+	cJSON_AddBoolToObject(body, "SkipArchive", true);
+	return glue_call(glue, "UpdateTable", body, NULL, err);
+}
+
+static void put_columns(cJSON *input, const struct fields *fields, bool iceberg)
+{
+	cJSON *columns = cJSON_CreateArray(), *keys = cJSON_CreateArray();
+
+	for (size_t i = 0; i < fields->count; i++) {
+		const struct field *field = &fields->items[i];
+		cJSON *column = json_append_object(
+			field->partition && !iceberg ? keys : columns);
+		char *type = glue_hive_type(field->type);
+
+		json_add_str(column, "Name", field->name);
+		json_add_str(column, "Type", type);
+		/* Glue takes one short line; Iceberg's metadata has it all. */
+		if (field->comment &&
+		    (!iceberg || (strlen(field->comment) <= 255 &&
+				  !strpbrk(field->comment, "\r\n"))))
+			json_add_str(column, "Comment", field->comment);
+		if (iceberg) {
+			cJSON *notes = glue_member(column, "Parameters");
+
+			json_add_str(notes, "iceberg.field.current", "true");
+			json_add_str(notes, "iceberg.field.optional",
+				     field->required ? "false" : "true");
+		}
+		free(type);
+	}
+	glue_put(glue_member(input, "StorageDescriptor"), "Columns", columns);
+	glue_put(input, "PartitionKeys", keys);
+}
+
+static int put_storage(cJSON *body, cJSON *input, const struct entry *entry,
+		       struct error *err)
+{
+	cJSON *storage = glue_member(input, "StorageDescriptor");
+	const struct file_format *format = entry->format ? NULL : file_formats;
+
+	json_add_str(input, "TableType", "EXTERNAL_TABLE");
+	json_add_str(storage, "Location", entry->location);
+	if (str_eq(entry->format, "iceberg")) {
+		if (!entry->location)
+			return error_set(err, ERR_INVALID,
+					 "an Iceberg table in Glue needs a "
+					 "location");
+		json_add_str(
+			glue_member(glue_member(body, "OpenTableFormatInput"),
+				    "IcebergInput"),
+			"MetadataOperation", "CREATE");
+		return 0;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(file_formats); i++)
+		if (str_eq(entry->format, file_formats[i].name))
+			format = &file_formats[i];
+	if (!format)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "in Glue lakewalk creates parquet, orc, json, "
+				 "csv and iceberg tables, not '%s'",
+				 entry->format);
+	json_add_str(storage, "InputFormat", format->reader);
+	json_add_str(storage, "OutputFormat", format->writer);
+	json_add_str(glue_member(storage, "SerdeInfo"), "SerializationLibrary",
+		     format->serde);
+	return 0;
+}
+
+static int create_table(struct glue *glue, const struct path *path,
+			const struct entry *entry, struct error *err)
+{
+	cJSON *body = glue_request_for(glue, path, NULL);
+	cJSON *input = glue_member(body, "TableInput");
+	int rc = 0;
+
+	json_add_str(input, "Name", path_last(path));
+	json_add_str(input, "Description", entry->comment);
+	json_add_str(input, "Owner", entry->owner);
+	glue_put(input, "Parameters", json_from_props(&entry->properties));
+	put_columns(input, &entry->fields, str_eq(entry->format, "iceberg"));
+	if (entry->kind == KIND_TABLE)
+		rc = put_storage(body, input, entry, err);
+	else if (str_empty(entry->sql) || !entry->fields.count)
+		rc = error_set(err, ERR_INVALID,
+			       "Athena reads a view only if it has its SQL and "
+			       "its fields");
+	else
+		glue_view_write(path, entry, input);
+	if (rc >= 0)
+		return glue_call(glue, "CreateTable", body, NULL, err);
+	cJSON_Delete(body);
+	return -1;
+}
+
+int glue_create(struct backend *be, const struct path *path,
+		const struct entry *entry, struct error *err)
+{
+	struct glue *glue = glue_of(be);
+	cJSON *body, *input;
+
+	if (entry->kind == KIND_SCHEMA && path->count > DEPTH_SCHEMA)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "Glue's databases do not nest");
+	if (glue_check_plain(glue, path, err) < 0)
+		return -1;
+	if (kind_is_relation(entry->kind) && path->count == DEPTH_OBJECT)
+		return create_table(glue, path, entry, err);
+	if (entry->kind != KIND_SCHEMA)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "cannot create a %s there in Glue",
+				 kind_name(entry->kind));
+	body = glue_request(glue, NULL, NULL);
+	input = glue_member(body, "DatabaseInput");
+	json_add_str(input, "Name", path_last(path));
+	json_add_str(input, "Description", entry->comment);
+	json_add_str(input, "LocationUri", entry->location);
+	glue_put(input, "Parameters", json_from_props(&entry->properties));
+	return glue_call(glue, "CreateDatabase", body, NULL, err);
+}
+
+static void count_item(void *context, UNUSED cJSON *item)
+{
+	++*(size_t *)context;
+}
+
+/* DeleteDatabase asks no questions, so this is the only guard. */
+static int check_empty(struct glue *glue, const struct path *path,
+		       struct error *err)
+{
+	size_t count = 0;
+
+	if (glue_each_function(glue, path, count_item, &count, err) < 0 ||
+	    glue_each_table(glue, path, count_item, &count, err) < 0)
+		return error_prefix(err, "cannot tell whether '%s' is empty",
+				    name_text(path).text);
+	if (count)
+		return error_set(err, ERR_NOT_EMPTY,
+				 "'%s' is not empty: it holds %zu object%s",
+				 name_text(path).text, count,
+				 str_plural(count));
+	return 0;
+}
+
+/* Deleting a link itself leaves its target alone. */
+static int check_removal(struct glue *glue, enum kind kind,
+			 const struct path *path, bool links_too,
+			 struct error *err)
+{
+	cJSON *record;
+	int rc = 0;
+
+	if (glue_check_plain(glue, path, err) < 0)
+		return -1;
+	record = kind == KIND_SCHEMA ? glue_read_database(glue, path, err)
+				     : glue_read_object(glue, kind, path, err);
+	if (!record)
+		return -1;
+	if (!links_too || !(json_get(record, "TargetDatabase") ||
+			    json_get(record, "TargetTable"))) {
+		rc = glue_check_record(record, path, err);
+		if (rc >= 0 && kind == KIND_SCHEMA)
+			rc = check_empty(glue, path, err);
+	}
+	cJSON_Delete(record);
+	return rc;
+}
+
+static int send_delete(struct glue *glue, enum kind kind,
+		       const struct path *path, struct error *err)
+{
+	if (kind == KIND_SCHEMA)
+		return glue_call(glue, "DeleteDatabase",
+				 glue_request(glue, "Name", path_last(path)),
+				 NULL, err);
+	if (kind == KIND_FUNCTION)
+		return glue_call(glue, "DeleteUserDefinedFunction",
+				 glue_request_for(glue, path, "FunctionName"),
+				 NULL, err);
+	return glue_call(glue, "DeleteTable",
+			 glue_request_for(glue, path, "Name"), NULL, err);
+}
+
+int glue_drop_terms(struct backend *be, const struct path *path,
+		    const struct entry *entry, char **effect,
+		    bool *deletes_data, struct error *err)
+{
+	const char *text = "Its definition is removed; no data is deleted.";
+
+	if (check_removal(glue_of(be), entry->kind, path, true, err) < 0)
+		return -1;
+	if (str_eq(entry->type, "link"))
+		text = "The link is removed; what it leads to stays.";
+	else if (entry->kind == KIND_SCHEMA)
+		text = "The database looks empty, but Glue also removes any "
+		       "tables in it that you may not see. No file is deleted.";
+	else if (entry->kind == KIND_TABLE)
+		text = "Its definition, partitions and versions are removed "
+		       "from Glue; its files stay.";
+	*effect = xstrdup(text);
+	*deletes_data = false;
+	return 0;
+}
+
+int glue_drop(struct backend *be, enum kind kind, const struct path *path,
+	      struct error *err)
+{
+	if (check_removal(glue_of(be), kind, path, true, err) < 0)
+		return -1;
+	return send_delete(glue_of(be), kind, path, err);
+}
+
+int glue_forget(struct backend *be, enum kind kind, const struct path *path,
+		struct error *err)
+{
+	if (check_removal(glue_of(be), kind, path, false, err) < 0)
+		return -1;
+	return send_delete(glue_of(be), kind, path, err);
+}
+
+int glue_set_properties(struct backend *be, const struct path *path,
+			const struct props *set, const struct strlist *remove,
+			struct error *err)
+{
+	struct glue *glue = glue_of(be);
+	cJSON *record, *body, *input, *parameters;
+
+	if (glue_check_plain(glue, path, err) < 0 ||
+	    !(record = glue_read_database(glue, path, err)))
+		return -1;
+	if (glue_check_record(record, path, err) < 0) {
+		cJSON_Delete(record);
+		return -1;
+	}
+	body = glue_request(glue, "Name", path_last(path));
+	input = glue_input(GLUE_DATABASE, record, json_str(record, "Name"));
+	glue_put(body, "DatabaseInput", input);
+	parameters = glue_member(input, "Parameters");
+	for (size_t i = 0; remove && i < remove->count; i++)
+		cJSON_DeleteItemFromObjectCaseSensitive(parameters,
+							remove->items[i]);
+	for (size_t i = 0; set && i < set->count; i++)
+		glue_put(parameters, set->items[i].key,
+			 cJSON_CreateString(set->items[i].value));
+	cJSON_Delete(record);
+	return glue_call(glue, "UpdateDatabase", body, NULL, err);
+}
+
+int glue_publish_terms(struct backend *be, const struct path *catalog,
+		       struct publish_terms *out, struct error *err)
+{
+	*out = (struct publish_terms){ .iceberg = true };
+	return glue_check_path(glue_of(be), catalog, DEPTH_CATALOG, err);
+}
+
+/* Points a table's input at the source's current metadata. */
+static void point_at(cJSON *input, const struct entry *source)
+{
+	cJSON *parameters = glue_member(input, "Parameters");
+
+	if (glue_iceberg_metadata(input))
+		glue_put(parameters, "previous_metadata_location",
+			 cJSON_CreateString(glue_iceberg_metadata(input)));
+	glue_put(parameters, "table_type", cJSON_CreateString("ICEBERG"));
+	glue_put(parameters, "metadata_location",
+		 cJSON_CreateString(source->metadata_location));
+	glue_put(input, "TableType", cJSON_CreateString("EXTERNAL_TABLE"));
+	if (source->location)
+		glue_put(glue_member(input, "StorageDescriptor"), "Location",
+			 cJSON_CreateString(source->location));
+	put_columns(input, &source->fields, true);
+}
+
+static int refresh_once(struct glue *glue, const struct path *path,
+			const struct entry *source, struct error *err)
+{
+	cJSON *table = glue_read_object(glue, KIND_TABLE, path, err), *input;
+	int rc = table ? glue_check_record(table, path, err) : -1;
+
+	if (rc >= 0 && !glue_iceberg_metadata(table))
+		rc = error_set(err, ERR_EXISTS,
+			       "'%s' exists and is not an Iceberg table",
+			       name_text(path).text);
+	if (rc >= 0 &&
+	    !str_eq(glue_iceberg_metadata(table), source->metadata_location)) {
+		input = glue_input(GLUE_TABLE, table, json_str(table, "Name"));
+		point_at(input, source);
+		rc = glue_update_table(glue, path, table, input, err);
+	}
+	cJSON_Delete(table);
+	return rc;
+}
+
+int glue_publish(struct backend *be, const struct path *path,
+		 const struct entry *source, bool refresh, struct error *err)
+{
+	struct glue *glue = glue_of(be);
+	cJSON *body, *input;
+
+	if (!str_eq(source->format, "iceberg") || !source->metadata_location)
+		return error_set(err, ERR_UNSUPPORTED,
+				 "only Iceberg tables are published to Glue");
+	if (glue_check_path(glue, path, DEPTH_OBJECT, err) < 0 ||
+	    glue_check_plain(glue, path, err) < 0)
+		return -1;
+	/* Another version came between the read and the write: read again. */
+	for (int tries = 1; refresh; tries++) {
+		if (refresh_once(glue, path, source, err) >= 0)
+			return 0;
+		if (err->code == ERR_NOT_FOUND)
+			break;
+		if (err->code != ERR_UNAVAILABLE || err->status != 400 ||
+		    tries == REFRESH_TRIES)
+			return -1;
+	}
+	body = glue_request_for(glue, path, NULL);
+	input = glue_member(body, "TableInput");
+	json_add_str(input, "Name", path_last(path));
+	point_at(input, source);
+	return glue_call(glue, "CreateTable", body, NULL, err);
+}

@@ -5,7 +5,7 @@
  * profile or a URL, test, answer questions until the test passes, name, save.
  * Only setup_test() uses the network. */
 
-#include "backend/config.h"
+#include "backend/config_file.h"
 
 /* Adds a read-only connection, with a name that is free, for each profile of
  * the servers' own clients that the config does not use yet. problems gains a

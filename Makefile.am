@@ -42,6 +42,20 @@ liblakewalk_a_SOURCES = \
 	src/backend/config_file.h \
 	src/backend/connection.c \
 	src/backend/connection.h \
+	src/backend/glue/api.c \
+	src/backend/glue/api.h \
+	src/backend/glue/aws.c \
+	src/backend/glue/aws.h \
+	src/backend/glue/glue.c \
+	src/backend/glue/move.c \
+	src/backend/glue/ops.h \
+	src/backend/glue/parts.c \
+	src/backend/glue/parts.h \
+	src/backend/glue/record.c \
+	src/backend/glue/record.h \
+	src/backend/glue/view.c \
+	src/backend/glue/view.h \
+	src/backend/glue/write.c \
 	src/backend/gravitino/client.c \
 	src/backend/gravitino/client.h \
 	src/backend/gravitino/create.c \
@@ -105,6 +119,7 @@ liblakewalk_a_SOURCES = \
 	src/backend/resolve.c \
 	src/backend/session.c \
 	src/backend/session.h \
+	src/backend/setup.c \
 	src/backend/setup.h \
 	src/backend/unity/alter.c \
 	src/backend/unity/alter.h \
@@ -316,9 +331,30 @@ liblakewalk_a_SOURCES = \
 	src/search/twig.h \
 	src/search/view.c \
 	src/search/view.h \
+	src/sentinel/known.c \
+	src/sentinel/known.h \
+	src/sentinel/ledger.c \
+	src/sentinel/ledger.h \
+	src/sentinel/lint.c \
 	src/sentinel/lint.h \
+	src/sentinel/naming.c \
 	src/sentinel/naming.h \
-	src/sentinel/report.h
+	src/sentinel/pattern.c \
+	src/sentinel/pattern.h \
+	src/sentinel/poll.c \
+	src/sentinel/poll.h \
+	src/sentinel/report.c \
+	src/sentinel/report.h \
+	src/sentinel/rule.c \
+	src/sentinel/rule.h \
+	src/sentinel/settings.c \
+	src/sentinel/settings.h \
+	src/sentinel/slack.c \
+	src/sentinel/slack.h \
+	src/sentinel/sweep.c \
+	src/sentinel/sweep.h \
+	src/sentinel/watch.c \
+	src/sentinel/watch.h
 
 lakewalk_SOURCES = \
 	ui/cli/ask.c \
@@ -327,6 +363,7 @@ lakewalk_SOURCES = \
 	ui/cli/cli.c \
 	ui/cli/cli.h \
 	ui/cli/commands.c \
+	ui/cli/connect.c \
 	ui/cli/create.c \
 	ui/cli/drop.c \
 	ui/cli/export.c \
@@ -334,6 +371,8 @@ lakewalk_SOURCES = \
 	ui/cli/import.c \
 	ui/cli/index.c \
 	ui/cli/index.h \
+	ui/cli/lint.c \
+	ui/cli/lint.h \
 	ui/cli/ls.c \
 	ui/cli/options.c \
 	ui/cli/output.c \
@@ -345,6 +384,7 @@ lakewalk_SOURCES = \
 	ui/cli/search.c \
 	ui/cli/show.c \
 	ui/cli/undo.c \
+	ui/cli/watch.c \
 	ui/main.c
 
 unit_tests = \
@@ -386,6 +426,9 @@ test_files = \
 	tests/servers/databricks/standin.py \
 	tests/servers/databricks/warehouse.py \
 	tests/servers/driver.py \
+	tests/servers/glue/driver.py \
+	tests/servers/glue/fixtures.py \
+	tests/servers/glue/standin.py \
 	tests/servers/gravitino/driver.py \
 	tests/servers/gravitino/entities.py \
 	tests/servers/gravitino/fixtures.py \

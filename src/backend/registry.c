@@ -3,6 +3,7 @@
 #include "backend/connection.h"
 
 extern const struct backend_type local_type;
+extern const struct backend_type glue_type;
 extern const struct backend_type databricks_type;
 extern const struct backend_type unity_type;
 extern const struct backend_type gravitino_type;
@@ -11,6 +12,7 @@ extern const struct backend_type iceberg_type;
 /* clang-format off */
 const struct backend_type *const backend_types[] = {
 	&local_type,
+	&glue_type,
 	&databricks_type,
 	&unity_type,
 	&gravitino_type,

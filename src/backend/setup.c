@@ -391,7 +391,6 @@ static enum trouble trouble_of(const struct error *failure)
 	case ERR_NETWORK:
 		return TROUBLE_NETWORK;
 	case ERR_LOGIN:
-	case ERR_FILE:
 		return TROUBLE_LOGIN;
 	case ERR_DENIED:
 		return TROUBLE_PRIVILEGE;
@@ -439,6 +438,8 @@ static const char *address_advice(const struct connection *connection)
 		       "Lakekeeper in /catalog, for Nessie in /iceberg.";
 	if (is_aws(connection))
 		return "Check the region, and the URL if there is one.";
+	if (!connection_get(connection, "url"))
+		return "Check the connection's settings.";
 	if (takes_key(connection, "warehouse"))
 		return "Check the URL's path, and give the warehouse if the "
 		       "server has several.";

@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 
+extern const struct command connect_command;
 extern const struct command ls_command;
 extern const struct command show_command;
 extern const struct command search_command;
@@ -16,10 +17,13 @@ extern const struct command retire_command;
 extern const struct command history_command;
 extern const struct command resume_command;
 extern const struct command undo_command;
+extern const struct command lint_command;
+extern const struct command watch_command;
 
 /* In the order of --help. */
 /* clang-format off */
 const struct command *const cli_commands[] = {
+	&connect_command,
 	&ls_command,
 	&show_command,
 	&search_command,
@@ -34,6 +38,8 @@ const struct command *const cli_commands[] = {
 	&history_command,
 	&resume_command,
 	&undo_command,
+	&lint_command,
+	&watch_command,
 	NULL,
 };
 /* clang-format on */

@@ -414,6 +414,9 @@ test_files = \
 	tests/e2e/test_conformance.py \
 	tests/e2e/test_databricks.py \
 	tests/e2e/test_gravitino.py \
+	tests/e2e/test_http.py \
+	tests/e2e/test_iceberg_listing.py \
+	tests/e2e/test_rename_faults.py \
 	tests/e2e/test_replay_gravitino.py \
 	tests/e2e/test_replay_unity.py \
 	tests/e2e/test_unity.py \

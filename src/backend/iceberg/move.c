@@ -246,6 +246,7 @@ int iceberg_copy(struct backend *be, enum kind kind, const struct path *from,
 {
 	struct iceberg *ice = iceberg_of(be);
 	struct entry original = { 0 };
+	bool absent = false;
 	int rc;
 
 	if (kind != KIND_SCHEMA)
@@ -253,13 +254,16 @@ int iceberg_copy(struct backend *be, enum kind kind, const struct path *from,
 				 "Iceberg REST cannot copy a %s",
 				 kind_name(kind));
 	rc = iceberg_get(be, KIND_SCHEMA, from, &original, err);
-	if (rc == 0)
+	if (rc == 0 && again) {
+		rc = complete_copy(be, &original, from, to, err);
+		absent = rc < 0 && err->code == ERR_NOT_FOUND;
+	}
+	if (again ? absent : rc == 0) {
 		rc = iceberg_create_namespace(ice, to, &original.properties,
 					      err);
-	if (rc < 0 && again && err->code == ERR_EXISTS)
-		rc = 0;
-	if (rc == 0)
-		rc = complete_copy(be, &original, from, to, err);
+		if (rc == 0)
+			rc = complete_copy(be, &original, from, to, err);
+	}
 	if (rc == 0 && ice->server == SERVER_POLARIS)
 		rc = copy_grants(ice, from, to, err);
 	entry_release(&original);

@@ -65,7 +65,8 @@ class Flavour(Proxy):
         if self.scope and request.path == f"{self.base}/v1/oauth/tokens":
             return self._token(request)
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        if self.scope and token not in self.tokens:
+        guarded = request.segments[0] == self.base.split("/")[1]
+        if self.scope and guarded and token not in self.tokens:
             return error(self.expired_status, "NotAuthorizedException", "Token has expired")
         if request.path == f"{self.base}/v1/config":
             served = forward(dataclasses.replace(request, target="/v1/config")).json

@@ -1,0 +1,174 @@
+"""A schema's rename survives being killed, and any fault, at each of its writes.
+
+Each trial interrupts one write, before or after the server applies it, and then resumes or
+undoes. Trials follow each other on one schema, which therefore must come through all of them.
+"""
+
+import itertools
+import re
+import threading
+from collections.abc import Callable
+
+import pytest
+from servers.driver import ROWS, Driver, Feature, Path
+from servers.proxy import Proxy
+from servers.web import Request
+
+pytestmark = pytest.mark.slow
+
+DESTRUCTIVE = re.compile(r'(purge\w*|cascade|force)"?\s*[=:]\s*"?true', re.IGNORECASE)
+
+
+class Subject:
+    """A schema with all that a rename must carry, and what it looked like at first."""
+
+    def __init__(self, lake: Driver):
+        self.lake = lake
+        self.path = lake.schema(properties={"team": "data-eng", "tier": "1"})
+        lake.create_table((*self.path, "orders"), {"retention": "45"}, data=True)
+        if lake.supports(Feature.VIEWS, Feature.MOVE_VIEWS):
+            lake.create_view((*self.path, "v_orders"), "SELECT id, region FROM orders")
+        if lake.supports(Feature.NESTED_SCHEMAS):
+            lake.create_schema((*self.path, "eu"), {"region": "eu"})
+            lake.create_table((*self.path, "eu", "returns"))
+        else:
+            lake.create_table((*self.path, "returns"))
+        self.original = self.state(self.path)
+
+    def state(self, schema: Path) -> object:
+        lake, children = self.lake, {}
+        for name, kind in (lake.children(schema) or {}).items():
+            path = (*schema, name)
+            if kind == "schema":
+                children[name] = self.state(path)
+            else:
+                partitions = lake.partitions(path) if kind == "table" else None
+                children[name] = kind, lake.identity(path), lake.properties(path), partitions
+        return children and (lake.properties(schema), children)
+
+    def check(self, at: Path, not_at: Path, trial: str) -> None:
+        lake = self.lake
+        assert self.state(at) == self.original, trial
+        allowed = [None] if lake.supports(Feature.DROPS_OLD_SCHEMA) else [None, {}]
+        assert lake.children(not_at) in allowed, trial
+        self.path = at
+
+
+class Trials:
+    def __init__(self, lw, lake: Driver, proxy: Proxy):
+        self.lw, self.lake, self.proxy = lw, lake, proxy
+        self.subject = Subject(lake)
+        lw.connect(lake, proxy)
+
+    def kill_at(self, number: int, after: bool, *command) -> bool:
+        """Runs a command, and kills it at its Nth write. False if it has fewer."""
+        started = threading.Event()
+        self.proxy.at_write(number, lambda: started.wait() and running.kill(), after)
+        running = self.lw.start(*command, "--yes")
+        started.set()
+        code = running.wait((0, -9)).code
+        running.close()
+        self.proxy.settle()
+        self.proxy.heal()
+        return code != 0
+
+    def run(self, interrupt: Callable[[int, Path, Path], str | None], recovery: str) -> None:
+        """interrupt() renames and spoils the Nth write. It gives the outcome: "stopped",
+        "done" or "refused"; or None if there was no such write."""
+        for number in itertools.count(1):
+            old, new = self.subject.path, self.lake.scratch()
+            outcome = interrupt(number, old, new)
+            trial = f"write {number}: {outcome}, then {recovery}"
+            if outcome == "stopped":
+                self.lw(recovery, "--yes")
+            if outcome == "refused" or (outcome == "stopped" and recovery == "undo"):
+                self.subject.check(old, new, trial)
+            else:
+                self.subject.check(new, old, trial)
+            if outcome is None:
+                break
+        assert number > 1, "no write was interrupted"
+        self.finish()
+
+    def finish(self) -> None:
+        if self.lake.supports(Feature.ROWS):
+            assert self.lake.rows((*self.subject.path, "orders")) == ROWS
+        assert not self.proxy.seen(is_destructive)
+
+
+def is_destructive(request: Request) -> bool:
+    return bool(DESTRUCTIVE.search(f"{request.target} {request.body.decode()}"))
+
+
+@pytest.fixture
+def trials(lw, remote_lake, proxy_for):
+    return Trials(lw, remote_lake, proxy_for(remote_lake))
+
+
+@pytest.mark.parametrize("recovery", ["resume", "undo"])
+@pytest.mark.parametrize("after", [False, True], ids=["before", "after"])
+def test_killed_at_each_write(trials, after, recovery):
+    def interrupt(number, old, new):
+        return "stopped" if trials.kill_at(number, after, "rename", old, new[-1]) else None
+
+    trials.run(interrupt, recovery)
+
+
+@pytest.mark.parametrize(
+    "fault, after, recovery",
+    [
+        (500, False, "resume"),
+        (500, True, "undo"),
+        ("cut", False, "undo"),
+        ("cut", True, "resume"),
+        (403, False, "undo"),
+        (400, True, "resume"),
+    ],
+)
+def test_a_fault_at_each_write(trials, fault, after, recovery):
+    proxy = trials.proxy
+
+    def interrupt(number, old, new):
+        # The fault lasts, or lakewalk would get over it by itself and leave nothing to recover.
+        options = {"after": after, "skip": number - 1, "times": 1 if after else None}
+        if fault == "cut":
+            rule = proxy.cut(proxy.is_write, **options)
+        else:
+            rule = proxy.fail(proxy.is_write, fault, **options)
+        code = trials.lw("rename", old, new[-1], "--yes", code=(0, 2, 3, 4)).code
+        proxy.heal()
+        if not rule.hits:
+            assert code == 0
+            return None
+        return {0: "done", 4: "stopped"}.get(code, "refused")
+
+    trials.run(interrupt, recovery)
+
+
+def test_an_undo_killed_at_each_write_is_resumed(trials):
+    subject, lw = trials.subject, trials.lw
+    for number in itertools.count(1):
+        old, new = subject.path, trials.lake.scratch()
+        lw("rename", old, new[-1], "--yes")
+        killed = trials.kill_at(number, number % 2 == 1, "undo")
+        if killed:
+            lw("resume", "--yes")
+        subject.check(old, new, f"write {number} of the undo")
+        if not killed:
+            break
+    assert number > 1
+    trials.finish()
+
+
+def test_what_is_created_during_a_rename_is_not_dropped(trials):
+    lake, proxy = trials.lake, trials.proxy
+    old, new = trials.subject.path, lake.scratch()
+
+    def latecomer(request, forward):
+        lake.create_table((*old, "late"))
+        return forward(request)
+
+    proxy.on(proxy.is_write, latecomer, times=1)
+    result = trials.lw("rename", old, new[-1], "--yes", code=(0, 4))
+    homes = [schema for schema in (old, new) if "late" in (lake.children(schema) or {})]
+    assert homes == [new] or (homes == [old] and "late" in result.err)

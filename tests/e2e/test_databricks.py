@@ -291,6 +291,25 @@ def test_names_are_stored_in_lower_case(lw: Lakewalk, workspace: DatabricksDrive
     assert workspace.children(RAW) == {"orders": "table"}
 
 
+def test_a_name_in_capitals_means_the_stored_one(lw: Lakewalk, workspace: DatabricksDriver) -> None:
+    workspace.create_view((*RAW, "recent"), "SELECT * FROM main.raw.orders")
+    workspace.server.find("table", "main.raw.recent").info["view_definition"] = "SELECT 1"
+    assert lw.json("show", "MAIN.Raw.ORDERS")[0]["path"] == list(ORDERS)
+    refs = lw.json("refs", "MAIN.Raw.ORDERS")
+    assert [ref["path"] for ref in refs if ref["kind"] == "view"] == [[*RAW, "recent"]]
+
+
+def test_profiles_are_offered_as_connections(lw: Lakewalk, workspace: DatabricksDriver) -> None:
+    account = "[account]\nhost = https://accounts.example.invalid\n"
+    write_profiles(lw, f"{account}[dev]\nhost = {workspace.url}\ntoken = {workspace.token}\n")
+    lw.connection = None
+    assert [profile["name"] for profile in lw.json("connect", "--profiles")] == ["dev"]
+    lw.run("connect", "dev", "--profile", "dev")
+    assert lw.names(RAW, "-c", "dev") == ["orders"]
+    assert "read-only" in lw.run("drop", ORDERS, "--yes", "-c", "dev", code=2).err
+    assert str(workspace.token) not in lw.config.read_text()
+
+
 def test_renames_a_table_by_sql(lw: Lakewalk, workspace: DatabricksDriver) -> None:
     identity, name = workspace.identity(ORDERS), "x`;drop--'"
     workspace.server.warehouse.starting = 2

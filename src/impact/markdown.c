@@ -202,8 +202,8 @@ char *impact_report(const struct impact *impact, const char *name, bool forward)
 	add_name(&out, "# Rename of ", &impact->path);
 	add_name(&out, " to ", &renamed);
 	buf_addf(&out,
-		 "\n\n%s. Queries, dashboards and pipelines that use the\nold "
-		 "name break until they are updated.\n",
+		 "\n\n%s.\nQueries, dashboards and pipelines that use the old "
+		 "name break until they are\nupdated.\n",
 		 found);
 	if (forward)
 		buf_puts(&out,

@@ -171,7 +171,7 @@ char *impact_describe_found(const struct impact *impact)
 	size_t possible = impact_count_refs(impact, false);
 
 	if (!certain && !possible)
-		return xstrdup("No references found in what was checked");
+		return xstrdup("No references in what was checked");
 	if (certain && possible)
 		return xasprintf("%s certain and %s possible references",
 				 str_number(certain).text,

@@ -35,7 +35,7 @@ void impact_rows_release(struct impact_rows *rows);
 /* What follows the word "Checked": "212 of 214 views, 388 files. Not:
  * dashboards, ...". The caller frees this and the next. */
 char *impact_describe_checked(const struct impact *impact);
-/* "3 certain and 1 possible references", or "No references found in what was
+/* "3 certain and 1 possible references", or "No references in what was
  * checked". */
 char *impact_describe_found(const struct impact *impact);
 

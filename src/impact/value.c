@@ -6,7 +6,7 @@
 
 #include "impact/keyword.h"
 
-/* Whether the word, and then perhaps a string's opening, ends at an offset. */
+/* Whether the word, in any letter case, ends at an offset. */
 static bool ends_with_word(const char *bytes, size_t at, const char *word)
 {
 	size_t length = strlen(word);
@@ -218,6 +218,12 @@ static bool starts_code(const struct excerpt *value)
 	       excerpt_at(value, first.end) == '(';
 }
 
+static bool is_path(const struct excerpt *value)
+{
+	return memchr(value->data, '/', value->length) &&
+	       !memchr(value->data, ' ', value->length);
+}
+
 void scan_value(struct scan *scan, const struct excerpt *value,
 		const struct value_context *context)
 {
@@ -226,17 +232,13 @@ void scan_value(struct scan *scan, const struct excerpt *value,
 	scan_locations(scan, value, 0, value->length);
 	if (context->is_sql || keyword_starts_sql(value)) {
 		scan_sql(scan, value, context->doubt);
-	} else if (!value_may_matter(scan, value, 0, value->length) &&
-		   !context->kind && !excerpt_has(value, 0, "source(") &&
-		   !memchr(value->data, '{', value->length)) {
-		return;
 	} else if (read_whole_name(scan, value, context)) {
 		scan_jinja(scan, value, 0, value->length);
 	} else if (starts_code(value)) {
 		scan_code(scan, value, CODE_JINJA);
 	} else if (context->is_body) {
 		scan_code(scan, value, CODE_PYTHON);
-	} else if (!context->in_sql) {
+	} else if (!context->in_sql && !is_path(value)) {
 		scan_sql(scan, value, "in text that may not be SQL");
 	}
 }

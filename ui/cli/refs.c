@@ -83,8 +83,8 @@ void refs_print(const struct cli *cli, const struct impact *impact)
 		cli_say("%s. Checked %s.", found, checked);
 	} else {
 		print_rows(impact);
-		cli_print("%s.", found);
-		cli_print("Checked %s.", checked);
+		cli_print_labelled("Found", found);
+		cli_print_labelled("Checked", checked);
 	}
 	free(found);
 	free(checked);

@@ -390,13 +390,15 @@ lakewalk_SOURCES = \
 unit_tests = \
 	tests/unit/test_iceberg \
 	tests/unit/test_local \
+	tests/unit/test_scan \
 	tests/unit/test_spark
 
 bench_drivers = \
 	tests/bench/search
 
 fuzzers = \
-	tests/fuzz/fuzz_import
+	tests/fuzz/fuzz_import \
+	tests/fuzz/fuzz_sql
 
 test_headers =
 
@@ -416,6 +418,7 @@ test_files = \
 	tests/e2e/test_gravitino.py \
 	tests/e2e/test_http.py \
 	tests/e2e/test_iceberg_listing.py \
+	tests/e2e/test_refs.py \
 	tests/e2e/test_rename_faults.py \
 	tests/e2e/test_replay_gravitino.py \
 	tests/e2e/test_replay_unity.py \
@@ -423,6 +426,10 @@ test_files = \
 	tests/fuzz/seeds/import/export \
 	tests/fuzz/seeds/import/fields \
 	tests/fuzz/seeds/import/list \
+	tests/fuzz/seeds/sql/code \
+	tests/fuzz/seeds/sql/notebook \
+	tests/fuzz/seeds/sql/query \
+	tests/fuzz/seeds/sql/sources \
 	tests/requirements.txt \
 	tests/servers/databricks/driver.py \
 	tests/servers/databricks/fixtures.py \

@@ -144,6 +144,13 @@ size_t sql_template_end(const struct excerpt *text, size_t at)
 		for (end = at + 1; sql_is_word_byte(excerpt_at(text, end));)
 			end++;
 		return end > at + 1 ? end : at;
+	case '&':
+		/* SnowSQL's &{name}, and Snowflake CLI's <% name %>. */
+		end = next == '{' ? brace_end(text, at + 1) : at;
+		return end > at + 1 ? end : at;
+	case '<':
+		end = next == '%' ? find_near(text, at + 2, 64, "%>") : 0;
+		return end ? end + 2 : at;
 	case '%':
 		if (next == '(' && (end = find_near(text, at, 64, ")s")))
 			return end + 2;
@@ -171,7 +178,7 @@ static void read_word(const struct excerpt *text, struct sql_token *token,
 		       (c != '\xc2' || excerpt_at(text, at + 1) != '\xa0'))
 			at++;
 		token->end = token->inner_end = at;
-		if (c != '{' && c != '$' && c != '%')
+		if (c != '{' && c != '$' && c != '%' && c != '&' && c != '<')
 			return;
 		end = sql_template_end(text, at);
 		if (end > at && !sql_token_among(text, token, openers)) {

@@ -19,7 +19,8 @@ static bool opens_name(const struct excerpt *text, size_t at)
 	const char *bytes = text->data;
 	size_t before = at;
 
-	while (before && bytes[before - 1] && strchr("$`\"", bytes[before - 1]))
+	while (before && bytes[before - 1] &&
+	       strchr("$&`\"", bytes[before - 1]))
 		before--;
 	if (before && bytes[before - 1] == '.')
 		return true;

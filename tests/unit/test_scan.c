@@ -307,6 +307,8 @@ static void templates_are_possible_or_unchecked(void **state UNUSED)
 		  NULL },
 		{ SQL, "T", "select * from main.{{ var('schema') }}.orders",
 		  NULL, NULL },
+		{ SQL, "PP", "select * from &{db}.sales.a, <% db %>.sales.b",
+		  NULL, NULL },
 		{ SQL, "T", "select * from {{ relation }}", NULL, NULL },
 		{ SQL, "",
 		  "select * from main.{{ env }}_hr.orders, {{ x }}.hr.orders, "

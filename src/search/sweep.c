@@ -38,8 +38,11 @@ struct sweep {
 	struct buf doubts;
 	size_t silences;
 	struct error silence;
-	/* Something in a catalog has answered. */
+	/* The last listing that gave nothing but an error. */
+	struct error refusal;
+	/* The server has shown something below the names of its catalogs. */
 	bool answered;
+	bool resumed;
 };
 
 static atomic_int users_waiting;
@@ -133,7 +136,10 @@ static bool judge(struct sweep *sweep, const struct errand *errand,
 		return true;
 	}
 	sweep->silences = 0;
-	sweep->answered |= errand->path.count >= DEPTH_CATALOG;
+	if (error->code != ERR_NONE && outcome->empty)
+		sweep->refusal = *error;
+	else if (errand->path.count >= DEPTH_CATALOG || outcome->empty)
+		sweep->answered = true;
 	pace_succeeded(&sweep->pace, clock_monotonic());
 	return true;
 }
@@ -162,11 +168,13 @@ static void run_next(struct sweep *sweep)
 {
 	struct errand errand = sweep->queue.items[sweep->head];
 	struct outcome outcome = { .records = BUF_INIT };
+	bool recalled;
 
 	sweep->queue.items[sweep->head++].path = (struct path){ 0 };
 	sweep->active++;
-	if (errand_recall(sweep->pass, &errand, &outcome) ||
-	    fetch(sweep, &errand, &outcome)) {
+	recalled = errand_recall(sweep->pass, &errand, &outcome);
+	sweep->resumed |= recalled && errand.path.count >= DEPTH_CATALOG;
+	if (recalled || fetch(sweep, &errand, &outcome)) {
 		for (size_t i = 0; i < outcome.next.count; i++)
 			errands_add(&sweep->queue, outcome.next.items[i].kind,
 				    &outcome.next.items[i].path);
@@ -215,6 +223,18 @@ static void work(void *context, size_t thread)
 	pthread_mutex_unlock(&sweep->lock);
 }
 
+static struct error verdict(const struct sweep *sweep)
+{
+	if (sweep->progress.error.code != ERR_NONE || sweep->answered ||
+	    !sweep->pass->retry)
+		return sweep->progress.error;
+	if (sweep->silence.code == ERR_NETWORK)
+		return sweep->silence;
+	if (sweep->resumed)
+		return sweep->progress.error;
+	return sweep->doubts.length ? sweep->silence : sweep->refusal;
+}
+
 int sweep_run(const struct pass *pass,
 	      void (*tick)(void *context,
 			   const struct crawl_progress *progress),
@@ -236,10 +256,7 @@ int sweep_run(const struct pass *pass,
 	errands_add(&sweep.queue, KIND_NONE, &root);
 	parallel_for(sweep.workers + 1, sweep.workers + 1, work, &sweep);
 
-	*err = sweep.progress.error;
-	if (err->code == ERR_NONE && sweep.doubts.length && !sweep.answered &&
-	    pass->retry)
-		*err = sweep.silence;
+	*err = verdict(&sweep);
 	if (err->code == ERR_NONE && sweep.doubts.length)
 		store_submit(pass->index, &sweep.doubts);
 	buf_release(&sweep.doubts);

@@ -309,6 +309,8 @@ liblakewalk_a_SOURCES = \
 	src/search/pace.c \
 	src/search/pace.h \
 	src/search/packed.h \
+	src/search/pass.c \
+	src/search/pass.h \
 	src/search/pasted.c \
 	src/search/query.c \
 	src/search/query.h \
@@ -325,8 +327,6 @@ liblakewalk_a_SOURCES = \
 	src/search/snapshot_file.c \
 	src/search/store.c \
 	src/search/store.h \
-	src/search/sweep.c \
-	src/search/sweep.h \
 	src/search/twig.c \
 	src/search/twig.h \
 	src/search/view.c \
@@ -391,6 +391,9 @@ unit_tests = \
 	tests/unit/test_iceberg \
 	tests/unit/test_local \
 	tests/unit/test_scan \
+	tests/unit/test_search_index \
+	tests/unit/test_search_property \
+	tests/unit/test_search_ranking \
 	tests/unit/test_spark
 
 bench_drivers = \
@@ -398,9 +401,12 @@ bench_drivers = \
 
 fuzzers = \
 	tests/fuzz/fuzz_import \
+	tests/fuzz/fuzz_index \
 	tests/fuzz/fuzz_sql
 
-test_headers =
+test_headers = \
+	tests/unit/search_brute.h \
+	tests/unit/search_fixture.h
 
 test_files = \
 	tests/bench/bench_crawl.py \
@@ -422,10 +428,17 @@ test_files = \
 	tests/e2e/test_rename_faults.py \
 	tests/e2e/test_replay_gravitino.py \
 	tests/e2e/test_replay_unity.py \
+	tests/e2e/test_search.py \
 	tests/e2e/test_unity.py \
 	tests/fuzz/seeds/import/export \
 	tests/fuzz/seeds/import/fields \
 	tests/fuzz/seeds/import/list \
+	tests/fuzz/seeds/index/listing \
+	tests/fuzz/seeds/index/move \
+	tests/fuzz/seeds/index/quoted \
+	tests/fuzz/seeds/index/remove \
+	tests/fuzz/seeds/index/segments \
+	tests/fuzz/seeds/index/typo \
 	tests/fuzz/seeds/sql/code \
 	tests/fuzz/seeds/sql/notebook \
 	tests/fuzz/seeds/sql/query \

@@ -10,7 +10,7 @@
 #include "base/pool.h"
 #include "search/log.h"
 #include "search/record.h"
-#include "search/sweep.h"
+#include "search/pass.h"
 
 /* In milliseconds. */
 #define DUE_AFTER ((int64_t)60 * 60 * 1000)
@@ -78,16 +78,16 @@ static void announce(struct crawl *crawl, struct crawl_progress progress)
 		crawl->options.wake(crawl->options.context);
 }
 
-static void tick(void *context, const struct crawl_progress *sweep)
+static void tick(void *context, const struct crawl_progress *counts)
 {
 	struct crawl *crawl = context;
 	struct crawl_progress progress = crawl_progress(crawl);
 
 	if (!crawl->tidying) {
-		progress.done = sweep->done;
-		progress.total = sweep->total;
+		progress.done = counts->done;
+		progress.total = counts->total;
 	}
-	progress.throttled = sweep->throttled;
+	progress.throttled = counts->throttled;
 	progress.following = false;
 	if (!cancel_requested())
 		store_update(crawl->index, false);
@@ -154,7 +154,7 @@ static int run_pass(struct crawl *crawl, struct pass *pass, struct error *err)
 	int rc;
 
 	pass->view = store_last_view(crawl->index);
-	rc = sweep_run(pass, tick, crawl, err);
+	rc = pass_run(pass, tick, crawl, err);
 	view_release(pass->view);
 	return rc;
 }

@@ -1,5 +1,5 @@
-#ifndef LAKEWALK_SEARCH_SWEEP_H
-#define LAKEWALK_SEARCH_SWEEP_H
+#ifndef LAKEWALK_SEARCH_PASS_H
+#define LAKEWALK_SEARCH_PASS_H
 
 /* One parallel pass over a lake's namespaces. */
 
@@ -10,9 +10,8 @@
  * a few times a second and at the end, one call at a time, with the counts
  * and "throttled" set. Fails if the server is down, refuses the login or shows
  * nothing at all, and when cancelled. */
-int sweep_run(const struct pass *pass,
-	      void (*tick)(void *context,
-			   const struct crawl_progress *progress),
-	      void *context, struct error *err);
+int pass_run(const struct pass *pass,
+	     void (*tick)(void *context, const struct crawl_progress *progress),
+	     void *context, struct error *err);
 
 #endif

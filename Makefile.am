@@ -388,8 +388,10 @@ lakewalk_SOURCES = \
 	ui/main.c
 
 unit_tests = \
+	tests/unit/test_glue \
 	tests/unit/test_iceberg \
 	tests/unit/test_local \
+	tests/unit/test_naming \
 	tests/unit/test_scan \
 	tests/unit/test_search_index \
 	tests/unit/test_search_property \
@@ -414,13 +416,16 @@ test_files = \
 	tests/bench/bench_rename.py \
 	tests/bench/bench_scale.py \
 	tests/bench/bench_search.py \
+	tests/bench/bench_watch.py \
 	tests/bench/make-names \
 	tests/bench/measure.py \
 	tests/bench/queries.py \
 	tests/conftest.py \
 	tests/e2e/harness.py \
 	tests/e2e/test_conformance.py \
+	tests/e2e/test_connect.py \
 	tests/e2e/test_databricks.py \
+	tests/e2e/test_glue.py \
 	tests/e2e/test_gravitino.py \
 	tests/e2e/test_http.py \
 	tests/e2e/test_iceberg_listing.py \
@@ -429,6 +434,7 @@ test_files = \
 	tests/e2e/test_replay_gravitino.py \
 	tests/e2e/test_replay_unity.py \
 	tests/e2e/test_search.py \
+	tests/e2e/test_sentinel.py \
 	tests/e2e/test_unity.py \
 	tests/fuzz/seeds/import/export \
 	tests/fuzz/seeds/import/fields \
@@ -471,6 +477,7 @@ test_files = \
 	tests/servers/process.py \
 	tests/servers/proxy.py \
 	tests/servers/replay.py \
+	tests/servers/slack.py \
 	tests/servers/unity/columns.py \
 	tests/servers/unity/delta.py \
 	tests/servers/unity/driver.py \
@@ -510,4 +517,5 @@ sample_files = \
 	data/sample/volumes/supply_chain/logistics/rate_cards/2026/domestic.csv
 
 manual_pages = \
-	docs/embedded-lake.md
+	docs/embedded-lake.md \
+	docs/sentinel.md

@@ -26,11 +26,7 @@ int watch_settings_set(struct watch_settings *settings, const char *key,
 	if (str_eq(key, "scope")) {
 		settings->scope = *value ? value : NULL;
 	} else if (str_eq(key, "every")) {
-		if (clock_parse_span(value, &settings->every, err) < 0)
-			return -1;
-		if (settings->every <= 0)
-			return error_set(err, ERR_INVALID,
-					 "the interval must be more than 0");
+		return clock_parse_span(value, &settings->every, err);
 	} else if (str_eq(key, "on")) {
 		settings->on_update = str_case_eq(value, "create-or-update") ||
 				      str_case_eq(value, "create_or_update");

@@ -72,7 +72,7 @@ static int take_listing(void *context, enum kind kind, const struct path *path,
 
 	/* Dropped since its parent was listed: the next poll will tell. */
 	if (!complete && listing->error.code == ERR_NOT_FOUND &&
-	    !listing->count && path->count > sweep->pattern.count + 1 &&
+	    !listing->count && path->count > sweep->root_depth &&
 	    backend_find(sweep->session->backend, kind, path, NULL, err) == 0)
 		return 0;
 	if (!complete)
@@ -138,6 +138,7 @@ int sweep_run(struct sweep *sweep, const char *scope, struct error *err)
 		report->failure = *err;
 		goto out;
 	}
+	sweep->root_depth = root.path.count;
 	if (walk_namespaces(sweep->session->backend, root.entry.kind,
 			    &root.path, 0, take_listing, sweep, err) < 0)
 		goto out;

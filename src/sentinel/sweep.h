@@ -22,6 +22,7 @@ struct sweep {
 
 	/* Private. */
 	struct path pattern;
+	size_t root_depth;
 	const struct listing *listing;
 	struct map names;
 	size_t seen;

@@ -354,7 +354,7 @@ def test_a_commit_to_the_copy_is_never_overwritten(lw, glue, proxy):
     during(proxy, "CreateTable", lambda: glue.append(MOVED, [late]))
 
     lw("rename", SALES, "revenue", "--yes", code=4)
-    assert "has a commit" in lw("resume", "--yes", code=4).err
+    assert "both were kept" in lw("resume", "--yes", code=4).err
     assert (glue.rows(ORDERS), glue.rows(MOVED)) == (ROWS, [*ROWS, late])
 
 

@@ -120,9 +120,9 @@ def test_a_suggestion_is_not_a_name_that_is_taken(lw):
         ("rule a", {"prefix": "stg_*"}, "leave out *"),
         ("rule a", {"prefix": "a", "kinds": "tabel"}, "'tabel'"),
         ("rule", {"prefix": "a"}, "needs a name"),
-        ("watch", {"every": "0"}, "more than 0"),
+        ("watch", {"every": "0"}, "length of time"),
         ("watch", {"on": "drop"}, "create-or-update"),
-        ("watch", {"webhook": "x"}, "slack_webhook"),
+        ("watch", {"slack_webhook": "x"}, "'slack_webhook_"),
     ],
 )
 def test_a_faulty_config_is_refused_with_its_line(lw, section, keys, message):

@@ -64,6 +64,9 @@ static void print_poll(void *context, const struct report *report)
 	else
 		print_lines(report);
 	fflush(stdout);
+	if (report->first && !report->checked && !report->polls)
+		cli_warn("no rule applies to anything in '%s' yet",
+			 report->scope);
 }
 
 static int show_history(struct cli *cli)

@@ -155,48 +155,12 @@ static int copy_function(struct glue *glue, const struct path *to,
 			 body, NULL, err);
 }
 
-/* Iceberg names its metadata files 00012-UUID.metadata.json; else -1. */
-static long commit_number(const char *location)
-{
-	const char *file = strrchr(location, '/');
-	char *end;
-	long number = strtol(file = file ? file + 1 : location, &end, 10);
-
-	return end > file && *end == '-' ? number : -1;
-}
-
-static const char *previous_metadata(const cJSON *table)
-{
-	return json_str(json_get(table, "Parameters"),
-			"previous_metadata_location");
-}
-
-/* Whether the copy has a commit of its own, which an update would lose. */
-static bool has_forked(const cJSON *original, const cJSON *copy)
-{
-	const char *ours = glue_iceberg_metadata(original);
-	const char *theirs = glue_iceberg_metadata(copy);
-	const char *before = previous_metadata(original);
-
-	if (!ours || !theirs || str_eq(ours, theirs) || str_eq(before, theirs))
-		return false;
-	if (str_eq(previous_metadata(copy), ours))
-		return true;
-	return commit_number(theirs) >= 0 &&
-	       commit_number(theirs) >= commit_number(before ? before : ours);
-}
-
 static int put_table(struct glue *glue, const struct path *from,
 		     const struct path *to, const cJSON *original,
 		     const cJSON *copy, struct error *err)
 {
 	cJSON *indexes, *body;
 
-	if (copy && has_forked(original, copy))
-		return error_set(err, ERR_REFUSED,
-				 "'%s' has a commit that '%s' lacks; decide "
-				 "which to keep and drop the other",
-				 name_text(to).text, name_text(from).text);
 	if (copy && glue_revision(GLUE_TABLE, original) ==
 			    glue_revision(GLUE_TABLE, copy))
 		return 0;

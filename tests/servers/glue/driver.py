@@ -195,9 +195,10 @@ class GlueDriver(Driver):
         }
 
     def identity(self, path: Path) -> str:
-        """Glue has no ids: a table is its files, and a view its text."""
+        """Glue has no ids: a table is its files or else its columns, and a view its text."""
         table = self.table(path)
-        return str(table.get("ViewOriginalText") or table["StorageDescriptor"]["Location"])
+        storage = table["StorageDescriptor"]
+        return str(table.get("ViewOriginalText") or storage.get("Location") or storage["Columns"])
 
     def properties(self, path: Path) -> dict[str, str]:
         if len(path) == 2:

@@ -94,7 +94,8 @@ int change_resume(struct session *session, int64_t id,
 int change_undo(struct session *session, int64_t id, bool drop_new,
 		struct change_report *report, struct error *err);
 
-/* Gives up a stopped change, which then blocks no other. Sends nothing. */
+/* Gives up a stopped change, which then blocks no other. Sends nothing. With a
+ * session, it must be of that connection. */
 int change_abandon(struct session *session, int64_t id, struct error *err);
 
 #endif

@@ -77,6 +77,19 @@ static int settle(struct backend *be, enum kind kind, const struct path *path,
 	return found == wanted ? 0 : -1;
 }
 
+/* Some servers would make a missing one unasked. */
+static int check_parent(struct backend *be, const struct path *parent,
+			struct error *err)
+{
+	enum kind kind =
+		parent->count == DEPTH_CATALOG ? KIND_CATALOG : KIND_SCHEMA;
+
+	return backend_find(be, kind, parent, NULL, err) > 0 ||
+			       err->code == ERR_DENIED
+		       ? 0
+		       : -1;
+}
+
 int edit_create(struct session *session, const struct path *path,
 		const struct entry *entry, struct error *err)
 {
@@ -86,6 +99,11 @@ int edit_create(struct session *session, const struct path *path,
 	struct entry taken = { 0 };
 	int rc = backend_check_writable(be, err);
 
+	/* First, since a server's rules may be known only once it has answered.
+	 */
+	if (rc == 0 &&
+	    (entry->kind == KIND_SCHEMA || kind_is_object(entry->kind)))
+		rc = check_parent(be, &parent, err);
 	if (rc == 0 && entry->kind != KIND_VERSION)
 		rc = edit_check_name(be, entry->kind, &parent, path_last(path),
 				     NULL, err);

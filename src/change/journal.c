@@ -382,7 +382,7 @@ int journal_take(struct journal *journal, const struct session *session,
 			err, ERR_NOT_FOUND,
 			"there is no change %lld; see 'lakewalk history'",
 			(long long)id);
-	} else if (rc == 0 &&
+	} else if (rc == 0 && session &&
 		   !str_eq(found.items[0].connection_id,
 			   connection_id(&session->connection).text)) {
 		rc = error_set(err, ERR_REFUSED,
@@ -481,6 +481,28 @@ int journal_end(struct journal *journal, enum change_state state,
 	if (rc == 0 && !is_open(state))
 		unlink(file);
 	free(file);
+	return rc;
+}
+
+int journal_clear(const struct connection *connection, struct error *err)
+{
+	struct number_text id = connection_id(connection);
+	struct journal journal;
+	int rc = journal_open(&journal, err) < 0 ? -1
+						 : db_begin(journal.db, err);
+
+	if (rc == 0) {
+		if (db_run(journal.db, err,
+			   "DELETE FROM steps WHERE change IN (SELECT id FROM "
+			   "changes WHERE connection_id = ?)",
+			   "s", id.text) < 0 ||
+		    db_run(journal.db, err,
+			   "DELETE FROM changes WHERE connection_id = ?", "s",
+			   id.text) < 0)
+			rc = -1;
+		rc = db_end(journal.db, rc, err);
+	}
+	journal_close(&journal);
 	return rc;
 }
 

@@ -23,7 +23,8 @@ void journal_close(struct journal *journal);
  * former. */
 int journal_begin(struct journal *journal, const struct session *session,
 		  const struct plan *plan, struct error *err);
-/* Holds an earlier change of this connection, unless a process does. */
+/* Holds an earlier change of this connection, or with NULL of any, unless a
+ * process does. */
 int journal_take(struct journal *journal, const struct session *session,
 		 int64_t id, struct error *err);
 /* Fails if a finished change came later on the same subtree. */
@@ -43,6 +44,8 @@ int journal_write_step(struct journal *journal, size_t number,
 /* why may be NULL. */
 int journal_end(struct journal *journal, enum change_state state,
 		const char *why, struct error *err);
+/* Forgets the changes of a lake that no longer exists. */
+int journal_clear(const struct connection *connection, struct error *err);
 /* Takes the held change, which did nothing, out of the history. */
 void journal_discard(struct journal *journal);
 

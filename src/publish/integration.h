@@ -91,6 +91,8 @@ int integration_list(const struct session *home, struct integrations *out,
 		     struct error *err);
 int integration_get(const struct session *home, const char *name,
 		    struct integration *out, struct error *err);
+void integration_clear_tables(struct integration *integration);
+void integration_drop_leftover(struct integration *integration, size_t index);
 void integration_release(struct integration *integration);
 void integrations_release(struct integrations *integrations);
 
@@ -109,7 +111,10 @@ char *place_describe(const struct place *place);
  * sets it to the place's path as that session spells it. */
 bool place_is_on(const struct place *place, const struct session *session,
 		 struct path *path);
+/* Its path as a back end of its connection spells it; the caller releases it.
+ */
+struct path place_path(const struct place *place, const struct backend *be);
 struct place place_copy(const struct place *place);
-void place_release(struct place *place);
+void place_clear(struct place *place);
 
 #endif

@@ -30,6 +30,8 @@ struct preview {
 	struct name_rules schema_rules;
 	struct name_rules table_rules;
 	struct publish_terms terms;
+	/* The source is in that very catalog. */
+	bool beside_source;
 	/* The source's tables. */
 	struct strlist tables;
 };
@@ -79,6 +81,8 @@ struct republish {
 	/* Published names change: show the dialog, and ask for the old
 	 * namespace. Otherwise show plan.notes, if there are any. */
 	bool renames;
+	/* The new connection only leads to the same schema by another way. */
+	bool reconnects;
 	/* The old and the new destination; the old is NULL if it is gone. */
 	struct session *old_session;
 	struct session *session;

@@ -1,0 +1,55 @@
+#ifndef LAKEWALK_PUBLISH_COMPARE_H
+#define LAKEWALK_PUBLISH_COMPARE_H
+
+/* Both sides of an integration, and what each source table needs. */
+
+#include "publish/site.h"
+
+enum row_action { ROW_NOTHING, ROW_PUBLISH, ROW_REFRESH };
+
+struct row {
+	const struct entry *source;
+	/* What stands under its name in the destination, if that is ours. */
+	const struct entry *published;
+	/* What it is once its action has succeeded. */
+	enum table_status status;
+	char *error;
+	enum row_action action;
+};
+
+/* Starts zeroed. */
+struct comparison {
+	const struct integration *integration;
+	struct site source;
+	struct site target;
+	struct publish_terms terms;
+	struct row *rows;
+	size_t count;
+	/* Rows by the destination's key for their name. */
+	struct map index;
+	/* Why the namespace is in use, or NULL. */
+	char *conflict;
+	/* Another integration holds it, so nothing there may be written. */
+	bool locked_out;
+};
+
+/* Reads both sides; writes nothing. The integration must outlive out, which is
+ * to be released in either case. */
+int comparison_make(const struct session *home,
+		    const struct integration *integration,
+		    struct comparison *out, struct error *err);
+void comparison_release(struct comparison *comparison);
+
+/* The row of the table that would be published under that name, or NULL. */
+const struct row *comparison_find(const struct comparison *comparison,
+				  const char *name);
+/* Whether the source certainly has no table to publish under that name. */
+bool comparison_is_gone(const struct comparison *comparison, const char *name);
+/* The row's path in the destination; the caller releases it. */
+struct path comparison_path(const struct comparison *comparison,
+			    const struct row *row);
+/* Adds to out the marks that claim each row as well as the present entries.
+ * Adds none if the namespace is not to be claimed. */
+void comparison_claim(const struct comparison *comparison, struct props *out);
+
+#endif

@@ -1,0 +1,193 @@
+#include "config.h"
+
+#include "publish/relocate.h"
+
+#include "change/planner.h"
+
+/* Swaps take two stages each, between these. */
+#define STAGE_FIRST_SWAP 1000
+#define STAGE_LAST 100000000
+
+struct relocation {
+	struct plan *plan;
+	const struct comparison *next;
+	/* NULL unless it is ours and on the same server. */
+	const struct site *old;
+	/* Old entries that the plan takes away. */
+	size_t taken;
+	size_t swaps;
+};
+
+static const struct entry *old_entry(const struct relocation *relocation,
+				     const struct row *row)
+{
+	const struct entry *entry =
+		relocation->old ? site_find(relocation->old, row->source->name)
+				: NULL;
+
+	return entry && site_tenure(relocation->old,
+				    relocation->next->integration,
+				    entry) == TENURE_OWNED
+		       ? entry
+		       : NULL;
+}
+
+/* Adds the server's own rename, if it has one for this. */
+static bool add_move(struct relocation *relocation, const struct entry *entry,
+		     const struct path *from, const struct path *to)
+{
+	struct path catalog = path_head(from, DEPTH_CATALOG);
+	struct move_terms terms = { 0 };
+	struct error ignored;
+	bool moves = path_within(to, &catalog) &&
+		     backend_move_terms(relocation->old->be, entry, from, to,
+					&terms, &ignored) == 0 &&
+		     terms.method == MOVE_CALL;
+
+	if (moves)
+		plan_add(relocation->plan, STEP_MOVE, entry->kind, STAGE_MOVE,
+			 from, to)
+			->id = xstrdup(entry->id);
+	for (size_t i = 0; moves && i < terms.notes.count; i++)
+		strlist_add_once(&relocation->plan->notes,
+				 terms.notes.items[i]);
+	strlist_release(&terms.notes);
+	return moves;
+}
+
+/* Renaming the schema is right only if all of it is the integration's. */
+static bool move_whole(struct relocation *relocation)
+{
+	const struct site *old = relocation->old;
+
+	if (!old || relocation->next->target.exists ||
+	    !marks_created(&old->schema.properties))
+		return false;
+	for (size_t i = 0; i < old->listing.count; i++)
+		if (site_tenure(old, relocation->next->integration,
+				&old->listing.entries[i]) != TENURE_OWNED)
+			return false;
+	return add_move(relocation, &old->schema, &old->path,
+			&relocation->next->target.path);
+}
+
+static void add_claim(struct relocation *relocation)
+{
+	const struct site *target = &relocation->next->target;
+	const struct props *was = &target->schema.properties;
+	struct entry schema = { .kind = KIND_SCHEMA };
+	struct strlist none = { 0 };
+	struct props set = { 0 };
+	struct step *step = NULL;
+
+	comparison_claim(relocation->next, &schema.properties);
+	marks_diff(was, &schema.properties, &set, &none);
+	if (set.count)
+		step = plan_add(relocation->plan,
+				target->exists ? STEP_MARK : STEP_CREATE,
+				KIND_SCHEMA, STAGE_COPY, NULL, &target->path);
+	if (step && !target->exists)
+		step_remember(step, &target->path, &schema);
+	for (size_t i = 0; step && target->exists && i < set.count; i++)
+		step_mark(step, set.items[i].key,
+			  props_get(was, set.items[i].key), set.items[i].value);
+	strlist_release(&none);
+	props_release(&set);
+	entry_release(&schema);
+}
+
+static struct step *add_table_step(struct plan *plan, enum step_action action,
+				   int stage, const struct path *path,
+				   const struct entry *entry)
+{
+	struct step *step =
+		plan_add(plan, action, KIND_TABLE, stage, NULL, path);
+
+	step_remember(step, path, entry);
+	return step;
+}
+
+static void add_row(struct relocation *relocation, const struct row *row)
+{
+	const struct entry *entry = old_entry(relocation, row);
+	struct path to = comparison_path(relocation->next, row);
+	struct path from =
+		entry ? path_child(&relocation->old->path, entry->name)
+		      : (struct path){ 0 };
+	struct plan *plan = relocation->plan;
+
+	/* An entry that cannot be read could not be put back either; the sync
+	 * that follows deals with it. */
+	if (entry && site_fault(relocation->old, entry))
+		entry = NULL;
+	relocation->taken += entry != NULL;
+	if (!entry || row->action != ROW_PUBLISH ||
+	    !relocation->next->terms.one_entry_per_location) {
+		if (row->action == ROW_PUBLISH)
+			add_table_step(plan, STEP_PUBLISH, STAGE_MOVE, &to,
+				       row->source);
+		if (entry)
+			add_table_step(plan, STEP_UNPUBLISH, STAGE_REMOVE,
+				       &from, entry)
+				->optional = true;
+	} else if (!add_move(relocation, entry, &from, &to)) {
+		int stage = STAGE_FIRST_SWAP + 2 * (int)relocation->swaps++;
+
+		add_table_step(plan, STEP_UNPUBLISH, stage, &from, entry);
+		add_table_step(plan, STEP_PUBLISH, stage + 1, &to, row->source);
+	}
+	path_release(&from);
+	path_release(&to);
+}
+
+static void add_notes(const struct relocation *relocation)
+{
+	struct plan *plan = relocation->plan;
+	bool side_by_side = false;
+
+	for (size_t i = 0; i < plan->count; i++)
+		side_by_side = side_by_side ||
+			       (plan->steps[i].action == STEP_PUBLISH &&
+				plan->steps[i].stage == STAGE_MOVE);
+	if (relocation->swaps)
+		strlist_add(&plan->notes,
+			    "This server takes each location only once, so "
+			    "tables are swapped one by one: each is missing "
+			    "for a moment, and loses its id, grants and tags.");
+	if (side_by_side)
+		strlist_add(&plan->notes,
+			    "The new entries are registered and verified "
+			    "before the old ones go. Grants and tags on the "
+			    "old ones are not carried.");
+}
+
+void relocate_plan(struct plan *plan, const struct comparison *next,
+		   const struct site *old)
+{
+	struct relocation relocation = { plan, next, old, 0, 0 };
+
+	if (old &&
+	    (!marks_held_by(&old->schema.properties, next->integration) ||
+	     old->listing.state != LISTING_COMPLETE ||
+	     !str_eq(connection_id(&old->session->connection).text,
+		     connection_id(&next->target.session->connection).text)))
+		relocation.old = old = NULL;
+	for (size_t i = 0; i < next->count; i++)
+		plan->counts[KIND_TABLE] +=
+			next->rows[i].status == TABLE_PUBLISHED;
+	if (next->terms.one_entry_per_location && move_whole(&relocation))
+		return;
+	add_claim(&relocation);
+	for (size_t i = 0; i < next->count; i++)
+		if (next->rows[i].status == TABLE_PUBLISHED)
+			add_row(&relocation, &next->rows[i]);
+	if (old && plan->count && relocation.taken == old->listing.count &&
+	    site_is_removable(old)) {
+		struct step *step = plan_add(plan, STEP_REMOVE, KIND_SCHEMA,
+					     STAGE_LAST, &old->path, NULL);
+
+		step->optional = true;
+		step_remember(step, &old->path, &old->schema);
+	}
+	add_notes(&relocation);
+}

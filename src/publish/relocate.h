@@ -1,0 +1,12 @@
+#ifndef LAKEWALK_PUBLISH_RELOCATE_H
+#define LAKEWALK_PUBLISH_RELOCATE_H
+
+#include "change/plan.h"
+#include "publish/compare.h"
+
+/* Adds the steps that take an integration's entries from old, which may be
+ * NULL if it cannot be read, to the destination of next. */
+void relocate_plan(struct plan *plan, const struct comparison *next,
+		   const struct site *old);
+
+#endif

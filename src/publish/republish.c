@@ -1,0 +1,312 @@
+#include "config.h"
+
+#include "publish/publish.h"
+
+/* Editing an integration, which may give its tables new names. */
+
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "publish/relocate.h"
+#include "publish/setup.h"
+#include "publish/store.h"
+#include "publish/sync.h"
+
+static bool place_eq(const struct place *a, const struct place *b)
+{
+	return str_eq(a->connection, b->connection) &&
+	       path_eq(&a->path, &b->path);
+}
+
+/* Whether an earlier change of namespace, or its cleanup, is still open. */
+static bool is_renaming(const struct integration *integration)
+{
+	bool open = integration->renaming_since;
+
+	for (size_t i = 0; i < integration->leftover_count; i++)
+		open = open || !integration->leftovers[i].waiting;
+	return open;
+}
+
+static int choose_places(struct session *home,
+			 const struct integration_request *request,
+			 struct republish *out, struct error *err)
+{
+	const struct integration *now = &out->integration;
+	struct place catalog = { 0 };
+	const char *namespace;
+	int rc = 0;
+
+	out->cluster_id =
+		xstrdup(str_empty(request->cluster_id) ? now->cluster_id
+						       : request->cluster_id);
+	namespace = !request->namespace	  ? path_last(&now->to.path)
+		    : *request->namespace ? request->namespace
+					  : out->cluster_id;
+	if (request->from)
+		rc = setup_place(home, request->from, KIND_SCHEMA, &out->from,
+				 err);
+	else
+		out->from = place_copy(&now->from);
+	if (rc == 0 && request->to) {
+		rc = setup_place(home, request->to, KIND_CATALOG, &catalog,
+				 err);
+	} else {
+		catalog = place_copy(&now->to);
+		path_pop(&catalog.path);
+	}
+	if (rc == 0)
+		rc = setup_namespace(
+			home, &out->from, &catalog, namespace, &out->to,
+			request->namespace || request->to ? &out->plan.notes
+							  : NULL,
+			err);
+	place_clear(&catalog);
+	return rc;
+}
+
+static void warn_of_source(const struct republish *republish, struct plan *plan)
+{
+	if (!place_eq(&republish->from, &republish->integration.from))
+		strlist_addf(&plan->notes,
+			     "Published tables that %s:%s lacks will be "
+			     "deregistered.",
+			     republish->from.connection,
+			     name_text(&republish->from.path).text);
+}
+
+static int plan_move(struct session *home, struct republish *out,
+		     struct error *err)
+{
+	struct integration next = out->integration;
+	struct comparison comparison = { 0 };
+	const struct props *marks = &comparison.target.schema.properties;
+	struct site old = { 0 };
+	struct error unread;
+	bool readable =
+		site_load(home, &out->integration.to, true, &old, &unread) == 0;
+	int rc;
+
+	next.from = out->from;
+	next.to = out->to;
+	next.cluster_id = out->cluster_id;
+	rc = comparison_make(home, &next, &comparison, err) < 0
+		     ? -1
+		     : site_check_whole(&comparison.source, err);
+	if (rc < 0 && err->code == ERR_INCOMPLETE)
+		err->code = ERR_REFUSED;
+	/* If the old login no longer works, our own marks under the same name
+	 * must do as proof. */
+	out->reconnects =
+		readable ? marks_same_schema(&old.schema.properties, marks)
+			 : marks_held_by(marks, &next) &&
+				   str_eq(path_last(&out->to.path),
+					  path_last(&out->integration.to.path));
+	out->renames = !out->reconnects;
+	if (rc == 0 && out->renames && !is_renaming(&out->integration)) {
+		if (!readable)
+			strlist_addf(&out->plan.notes,
+				     "The old entries stay until a sync can "
+				     "reach them: %s.",
+				     unread.message);
+		if (comparison.conflict)
+			strlist_addf(
+				&out->plan.notes,
+				"The integration will be degraded, since %s. "
+				"Tables that collide keep their old entries.",
+				comparison.conflict);
+		relocate_plan(&out->plan, &comparison, readable ? &old : NULL);
+	}
+	out->session = comparison.target.session;
+	out->old_session = old.session;
+	comparison.target.session = old.session = NULL;
+	comparison_release(&comparison);
+	site_release(&old);
+	return rc;
+}
+
+static int plan_edit(struct session *home, struct republish *out,
+		     struct error *err)
+{
+	const struct integration *now = &out->integration;
+	bool renaming = is_renaming(now);
+
+	if (renaming &&
+	    !str_eq(path_last(&now->to.path), path_last(&out->to.path)))
+		return error_set(
+			err, ERR_REFUSED,
+			"its rename to '%s' has not ended, so no other can "
+			"begin; 'lakewalk integration sync %s' goes on with it",
+			path_last(&now->to.path), now->name);
+	if (!place_eq(&now->to, &out->to) && plan_move(home, out, err) < 0)
+		return -1;
+	warn_of_source(out, &out->plan);
+	if (renaming) {
+		out->renames = false;
+		strlist_addf(&out->plan.notes,
+			     "Its rename to '%s' has not ended. With other "
+			     "settings, the cleanup of the old entries can no "
+			     "longer be guaranteed.",
+			     path_last(&now->to.path));
+	}
+	return 0;
+}
+
+int republish_plan(struct session *home,
+		   const struct integration_request *request,
+		   struct republish *out, struct error *err)
+{
+	*out = (struct republish){ .plan = { .verb = VERB_REPUBLISH,
+					     .kind = KIND_SCHEMA } };
+	if (integration_get(home, request->name, &out->integration, err) < 0)
+		return -1;
+	if (choose_places(home, request, out, err) < 0 ||
+	    plan_edit(home, out, err) < 0)
+		return error_prefix(err, "cannot edit the integration '%s'",
+				    request->name);
+	out->plan.from = path_copy(&out->integration.to.path);
+	out->plan.to = path_copy(&out->to.path);
+	return 0;
+}
+
+int republish_impact(const struct republish *republish,
+		     const struct strlist *scan, struct impact *out,
+		     struct error *err)
+{
+	struct session *session = republish->old_session;
+	struct path path;
+	struct impact own = { 0 };
+	size_t kept = 0;
+	int rc;
+
+	*out = (struct impact){ 0 };
+	if (!session)
+		return error_set(err, ERR_NOT_FOUND,
+				 "the old connection '%s' cannot be opened, so "
+				 "its users are not known",
+				 republish->integration.to.connection);
+	path = place_path(&republish->integration.to, session->backend);
+	rc = impact_find(session,
+			 &(struct impact_request){ .kind = KIND_SCHEMA,
+						   .path = &path,
+						   .scan = scan },
+			 out, err);
+	for (size_t i = 0; i < out->count; i++) {
+		if (out->refs[i].kind == REF_INTEGRATION &&
+		    str_eq(out->refs[i].name, republish->integration.name))
+			*impact_add(&own, REF_INTEGRATION, true) = out->refs[i];
+		else
+			out->refs[kept++] = out->refs[i];
+	}
+	out->count = kept;
+	impact_release(&own);
+	path_release(&path);
+	return rc;
+}
+
+/* A stopped rename cannot go on through another connection, but a sync can
+ * do its work. */
+static int drop_stopped_change(struct integration *integration,
+			       struct error *err)
+{
+	struct change change;
+	int rc = store_find_change(integration, &change, err) < 0 ? -1 : 0;
+
+	if (change.active || change_is_pending(&change))
+		rc = change_abandon(NULL, change.id, err);
+	change_release(&change);
+	integration->renaming_since = 0;
+	return rc;
+}
+
+static int apply_settings(struct integration *integration,
+			  const struct republish *republish, struct error *err)
+{
+	place_clear(&integration->from);
+	integration->from = place_copy(&republish->from);
+	str_set(&integration->cluster_id, republish->cluster_id);
+	if (place_eq(&integration->to, &republish->to))
+		return 0;
+	if (drop_stopped_change(integration, err) < 0)
+		return -1;
+	for (size_t i = integration->leftover_count; i-- > 0;) {
+		struct place *place = &integration->leftovers[i].place;
+
+		if (republish->reconnects &&
+		    str_eq(place->connection, integration->to.connection))
+			str_set(&place->connection, republish->to.connection);
+		if (place_eq(place, &republish->to))
+			integration_drop_leftover(integration, i);
+	}
+	if (republish->reconnects)
+		place_clear(&integration->to);
+	else
+		ARRAY_ADD(integration->leftovers, integration->leftover_count)
+			->place = integration->to;
+	integration->to = place_copy(&republish->to);
+	if (republish->renames) {
+		integration->renaming_since = clock_now();
+		integration->state = INTEGRATION_RENAMING;
+		str_set(&integration->error,
+			"its rename has not ended; a sync goes on with it");
+	}
+	return 0;
+}
+
+/* The store comes first: whenever this stops, a sync can finish from there. */
+static int run_locked(struct session *home, struct republish *republish,
+		      struct change_report *report, struct sync_result *out,
+		      struct error *err)
+{
+	const struct integration *planned = &republish->integration;
+	struct integration *integration = &out->integration;
+	struct error ignored;
+
+	if (integration_get(home, planned->name, integration, err) < 0)
+		return -1;
+	if (!place_eq(&integration->to, &planned->to) ||
+	    (republish->renames && is_renaming(integration)))
+		return error_set(err, ERR_REFUSED,
+				 "the integration '%s' was changed meanwhile",
+				 planned->name);
+	if (apply_settings(integration, republish, err) < 0 ||
+	    store_put(home, integration, false, err) < 0)
+		return -1;
+	if (republish->plan.count &&
+	    change_run(republish->session, &republish->plan, report, err) < 0) {
+		if (err->code != ERR_INCOMPLETE)
+			store_put(home, planned, false, &ignored);
+		return -1;
+	}
+	/* The sync tries them again, and lists what stays. */
+	strlist_release(&report->notes);
+	report->leftovers = 0;
+	return sync_locked(home, out, err);
+}
+
+int republish_run(struct session *home, struct republish *republish,
+		  struct change_report *report, struct sync_result *out,
+		  struct error *err)
+{
+	int lock = store_lock(home, republish->integration.name, err);
+	int rc;
+
+	*out = (struct sync_result){ 0 };
+	if (lock < 0)
+		return -1;
+	rc = run_locked(home, republish, report, out, err);
+	close(lock);
+	return rc;
+}
+
+void republish_release(struct republish *republish)
+{
+	integration_release(&republish->integration);
+	place_clear(&republish->from);
+	place_clear(&republish->to);
+	free(republish->cluster_id);
+	session_free(republish->old_session);
+	session_free(republish->session);
+	plan_release(&republish->plan);
+	*republish = (struct republish){ 0 };
+}

@@ -1,0 +1,319 @@
+#include "config.h"
+
+#include "publish/sync.h"
+
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/pool.h"
+#include "lake/walk.h"
+#include "publish/cleanup.h"
+#include "publish/store.h"
+#include "search/note.h"
+
+struct sync {
+	const struct session *home;
+	struct comparison comparison;
+	atomic_size_t published;
+	atomic_size_t refreshed;
+	size_t removed;
+	/* Name halves of the tokens that need no longer be claimed. */
+	struct map settled;
+	/* The first entry that could not be deregistered. */
+	struct error stuck;
+};
+
+static int send_row(struct sync *sync, const struct row *row,
+		    const struct path *path, struct error *err)
+{
+	const struct comparison *comparison = &sync->comparison;
+	struct error second;
+
+	if (backend_publish(comparison->target.be, path, row->source,
+			    row->action == ROW_REFRESH, err) == 0)
+		return 0;
+	if (err->code != ERR_REFUSED || row->action != ROW_PUBLISH)
+		return -1;
+	if (cleanup_swap(sync->home, comparison, row, &second) == 0)
+		return 0;
+	if (second.code != ERR_NOT_FOUND)
+		*err = second;
+	return -1;
+}
+
+/* Reading settles a write without an answer, and verifies one with. */
+static int publish_row(struct sync *sync, const struct row *row,
+		       const struct path *path, struct error *err)
+{
+	int rc = send_row(sync, row, path, err);
+	struct error unread;
+	struct entry there;
+
+	if (rc < 0 && !err->uncertain)
+		return -1;
+	if (backend_get(sync->comparison.target.be, KIND_TABLE, path, &there,
+			rc < 0 ? &unread : err) < 0)
+		return -1;
+	if (location_eq(there.location, row->source->location) &&
+	    (rc == 0 || location_eq(there.metadata_location,
+				    row->source->metadata_location)))
+		rc = 0;
+	else if (rc == 0 && row->source->location)
+		rc = error_set(err, ERR_SERVER,
+			       "the server reported success, but the entry "
+			       "points elsewhere");
+	entry_release(&there);
+	return rc;
+}
+
+static void apply_row(void *context, size_t i)
+{
+	struct sync *sync = context;
+	struct row *row = &sync->comparison.rows[i];
+	struct error err;
+	struct path path;
+
+	if (row->action == ROW_NOTHING)
+		return;
+	path = comparison_path(&sync->comparison, row);
+	if (publish_row(sync, row, &path, &err) < 0) {
+		row->status =
+			err.code == ERR_EXISTS ? TABLE_COLLISION : TABLE_FAILED;
+		row->error = xasprintf("cannot %s '%s': %s",
+				       row->action == ROW_PUBLISH ? "register"
+								  : "refresh",
+				       name_text(&path).text, err.message);
+	} else if (row->action == ROW_PUBLISH) {
+		index_note_created(&sync->comparison.target.session->connection,
+				   KIND_TABLE, &path);
+		sync->published++;
+	} else {
+		sync->refreshed++;
+	}
+	path_release(&path);
+}
+
+/* Comes first: a table that was renamed in the source frees its location. */
+static void remove_gone(struct sync *sync)
+{
+	struct comparison *comparison = &sync->comparison;
+	struct site *target = &comparison->target;
+
+	for (size_t i = 0; i < target->listing.count; i++) {
+		const struct entry *entry = &target->listing.entries[i];
+		struct error err;
+
+		if (site_tenure(target, comparison->integration, entry) !=
+			    TENURE_OWNED ||
+		    !comparison_is_gone(comparison, entry->name))
+			continue;
+		if (site_forget(target, entry, &err) == 0) {
+			map_put(&sync->settled,
+				token_name(site_token(target, entry->name, NULL)
+						   .text)
+					.text,
+				NULL);
+			sync->removed++;
+		} else if (!sync->stuck.code) {
+			sync->stuck = err;
+		}
+	}
+}
+
+/* Keeps the tokens of what is, or may be, registered, and no others. */
+static int prune_marks(struct sync *sync, struct error *err)
+{
+	struct comparison *comparison = &sync->comparison;
+	struct site *target = &comparison->target;
+	struct map present = { 0 };
+	struct map tokens = { 0 };
+	struct props wanted = { 0 };
+	int rc;
+
+	for (size_t i = 0; i < comparison->count; i++) {
+		const struct row *row = &comparison->rows[i];
+		struct token token = site_token(target, row->source->name,
+						row->source->location);
+
+		if (row->status == TABLE_PUBLISHED ||
+		    row->action != ROW_NOTHING)
+			map_put(&tokens, token.text, NULL);
+		if (row->status == TABLE_PUBLISHED)
+			map_put(&sync->settled, token_name(token.text).text,
+				NULL);
+	}
+	for (size_t i = 0; i < target->listing.count; i++)
+		map_put(&present,
+			token_name(site_token(target,
+					      target->listing.entries[i].name,
+					      NULL)
+					   .text)
+				.text,
+			NULL);
+	for (size_t i = 0; i < target->tokens.capacity; i++) {
+		const char *token = target->tokens.slots[i].key;
+
+		if (token && map_has(&present, token_name(token).text) &&
+		    !map_has(&sync->settled, token_name(token).text))
+			map_put(&tokens, token, NULL);
+	}
+	marks_make(&target->schema.properties, comparison->integration, false,
+		   &tokens, &wanted);
+	rc = site_mark(target, &wanted, err);
+	props_release(&wanted);
+	map_release(&tokens, NULL);
+	map_release(&present, NULL);
+	return rc;
+}
+
+/* The claim goes ahead of the entries, so that a crash orphans none. */
+static int apply(struct sync *sync, struct error *err)
+{
+	struct comparison *comparison = &sync->comparison;
+	struct props claim = { 0 };
+	int rc = backend_check_writable(comparison->target.be, err);
+
+	comparison_claim(comparison, &claim);
+	if (rc == 0 && claim.count &&
+	    (rc = site_mark(&comparison->target, &claim, err)) == 0) {
+		remove_gone(sync);
+		parallel_for(comparison->count,
+			     comparison->target.be->embedded ? 1 : WALK_WIDTH,
+			     apply_row, sync);
+		rc = cancel_check(err) < 0 ? -1 : prune_marks(sync, err);
+	}
+	props_release(&claim);
+	return rc;
+}
+
+static void judge(const struct sync *sync, struct integration *integration)
+{
+	const struct comparison *comparison = &sync->comparison;
+	const struct leftover *stuck = NULL;
+	size_t unpublished = 0;
+	char *why = NULL;
+
+	integration_clear_tables(integration);
+	for (size_t i = 0; i < comparison->count; i++) {
+		const struct row *row = &comparison->rows[i];
+
+		*ARRAY_ADD(integration->tables, integration->table_count) =
+			(struct integration_table){ xstrdup(row->source->name),
+						    row->status,
+						    xstrdup(row->error) };
+		unpublished += row->status > TABLE_SKIPPED;
+	}
+	for (size_t i = 0; i < integration->leftover_count; i++)
+		stuck = integration->leftovers[i].waiting
+				? stuck
+				: &integration->leftovers[i];
+	if (comparison->conflict)
+		why = xasprintf("%s; choose another namespace, or remove the "
+				"conflict and sync again",
+				comparison->conflict);
+	else if (unpublished)
+		why = xasprintf("%zu of %zu tables could not be published",
+				unpublished, comparison->count);
+	else if (sync->stuck.code)
+		why = xstrdup(sync->stuck.message);
+	integration->state = why     ? INTEGRATION_DEGRADED
+			     : stuck ? INTEGRATION_RENAMING
+				     : INTEGRATION_HEALTHY;
+	if (!why && stuck)
+		why = xasprintf("the cleanup of '%s' has not ended; each sync "
+				"tries again",
+				name_text(&stuck->place.path).text);
+	free(integration->error);
+	integration->error = why;
+	integration->synced = clock_now();
+}
+
+static int resume_rename(struct session *home, const struct change *change,
+			 struct error *err)
+{
+	struct session *session =
+		site_session(home, change->connection, true, err);
+	struct change_report report = { 0 };
+	int rc = session ? 0 : -1;
+
+	/* If the connection leads elsewhere by now, the journal's steps do not
+	 * apply there; the sync itself publishes and cleans up. */
+	if (session && !str_eq(change->connection_id,
+			       connection_id(&session->connection).text))
+		rc = change_abandon(NULL, change->id, err);
+	else if (session)
+		rc = change_resume(session, change->id, &report, err);
+	strlist_release(&report.notes);
+	session_free(session);
+	return rc;
+}
+
+static int finish_rename(struct session *home, struct integration *integration,
+			 struct error *err)
+{
+	struct change change;
+	int rc = store_find_change(integration, &change, err) < 0 ? -1 : 0;
+
+	if (change.active)
+		rc = error_set(err, ERR_REFUSED,
+			       "another process is renaming its namespace");
+	else if (change_is_pending(&change))
+		rc = resume_rename(home, &change, err);
+	if (rc == 0 && change.state == CHANGE_UNDOING)
+		store_revert(integration);
+	if (rc == 0)
+		integration->renaming_since = 0;
+	change_release(&change);
+	return rc;
+}
+
+int sync_locked(struct session *home, struct sync_result *out,
+		struct error *err)
+{
+	struct integration *integration = &out->integration;
+	struct sync sync = { .home = home };
+	struct error unsaved;
+	int rc = -1;
+
+	if (finish_rename(home, integration, err) == 0 &&
+	    comparison_make(home, integration, &sync.comparison, err) == 0 &&
+	    apply(&sync, err) == 0) {
+		out->removed =
+			sync.removed +
+			cleanup_leftovers(home, integration, &sync.comparison);
+		judge(&sync, integration);
+		rc = site_check_whole(&sync.comparison.source, err) < 0
+			     ? error_prefix(err, "nothing was deregistered")
+			     : 0;
+	}
+	out->published = sync.published;
+	out->refreshed = sync.refreshed;
+	if (rc < 0 && err->code != ERR_CANCELLED) {
+		integration->state = integration->renaming_since
+					     ? INTEGRATION_RENAMING
+					     : INTEGRATION_FAILED;
+		str_set(&integration->error, err->message);
+	}
+	if (store_put(home, integration, false, rc < 0 ? &unsaved : err) < 0)
+		rc = -1;
+	map_release(&sync.settled, NULL);
+	comparison_release(&sync.comparison);
+	return rc;
+}
+
+int integration_sync(struct session *home, const char *name,
+		     struct sync_result *out, struct error *err)
+{
+	int lock = store_lock(home, name, err);
+	int rc;
+
+	*out = (struct sync_result){ 0 };
+	if (lock < 0)
+		return -1;
+	rc = integration_get(home, name, &out->integration, err) < 0
+		     ? -1
+		     : sync_locked(home, out, err);
+	close(lock);
+	return rc;
+}

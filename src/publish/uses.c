@@ -1,0 +1,46 @@
+#include "config.h"
+
+#include "publish/publish.h"
+
+/* Integrations among the users of a name. */
+
+static void add_use(struct session *session,
+		    const struct integration *integration,
+		    const struct place *place, struct impact *out)
+{
+	bool reads = place == &integration->from;
+	struct path path;
+	char *other;
+
+	if (!place_is_on(place, session, &path))
+		return;
+	if (path_within(&path, &out->path) ||
+	    (out->path.count == path.count + 1 &&
+	     path_within(&out->path, &path) && out->kind == KIND_TABLE)) {
+		struct ref *ref = impact_add(out, REF_INTEGRATION, true);
+
+		other = place_describe(reads ? &integration->to
+					     : &integration->from);
+		ref->name = xstrdup(integration->name);
+		ref->path = path_copy(&path);
+		ref->reason = xasprintf(reads ? "publishes it as %s"
+					      : "publishes %s here",
+					other);
+		free(other);
+	}
+	path_release(&path);
+}
+
+int publish_references(struct session *session, struct impact *out,
+		       struct error *err)
+{
+	struct integrations all;
+	int rc = integration_list(session, &all, err);
+
+	for (size_t i = 0; rc == 0 && i < all.count; i++) {
+		add_use(session, &all.items[i], &all.items[i].from, out);
+		add_use(session, &all.items[i], &all.items[i].to, out);
+	}
+	integrations_release(&all);
+	return rc;
+}

@@ -281,9 +281,31 @@ liblakewalk_a_SOURCES = \
 	src/lake/tour.h \
 	src/lake/walk.c \
 	src/lake/walk.h \
+	src/publish/cleanup.c \
+	src/publish/cleanup.h \
+	src/publish/compare.c \
+	src/publish/compare.h \
+	src/publish/delta.c \
+	src/publish/delta.h \
+	src/publish/integration.c \
 	src/publish/integration.h \
+	src/publish/marks.c \
+	src/publish/marks.h \
 	src/publish/publish.h \
+	src/publish/relocate.c \
+	src/publish/relocate.h \
+	src/publish/republish.c \
+	src/publish/setup.c \
+	src/publish/setup.h \
+	src/publish/showcase.c \
 	src/publish/showcase.h \
+	src/publish/site.c \
+	src/publish/site.h \
+	src/publish/store.c \
+	src/publish/store.h \
+	src/publish/sync.c \
+	src/publish/sync.h \
+	src/publish/uses.c \
 	src/search/confirm.c \
 	src/search/confirm.h \
 	src/search/cost.c \
@@ -365,12 +387,16 @@ lakewalk_SOURCES = \
 	ui/cli/commands.c \
 	ui/cli/connect.c \
 	ui/cli/create.c \
+	ui/cli/demo.c \
 	ui/cli/drop.c \
 	ui/cli/export.c \
 	ui/cli/history.c \
 	ui/cli/import.c \
 	ui/cli/index.c \
 	ui/cli/index.h \
+	ui/cli/integration.c \
+	ui/cli/integration_print.c \
+	ui/cli/integration_print.h \
 	ui/cli/lint.c \
 	ui/cli/lint.h \
 	ui/cli/ls.c \

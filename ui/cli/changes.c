@@ -43,6 +43,23 @@ static void print_plan_json(const struct plan *plan, bool steps)
 	}
 }
 
+void changes_print_counts(const struct plan *plan)
+{
+	char *counts = plan_describe_counts(plan);
+	char *text =
+		xasprintf("%s Queries, dashboards and pipelines that use the "
+			  "old names %s.",
+			  counts,
+			  plan->forward ? "keep reading through forwarding "
+					  "views; those that write break"
+					: "break until they are updated");
+
+	cli_print_labelled(NULL, text);
+	cli_print("%s", "");
+	free(text);
+	free(counts);
+}
+
 void changes_print_plan(const struct cli *cli, const struct plan *plan,
 			bool steps)
 {

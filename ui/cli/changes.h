@@ -6,6 +6,8 @@
 #include "change/change.h"
 #include "cli/cli.h"
 
+/* Prints how many names change, and the warning that goes with that. */
+void changes_print_counts(const struct plan *plan);
 /* Prints a plan's notes and summary, and with steps each step. */
 void changes_print_plan(const struct cli *cli, const struct plan *plan,
 			bool steps);

@@ -4,6 +4,10 @@
 
 /* The session of a subcommand. */
 
+#include "cli/changes.h"
+#include "publish/showcase.h"
+#include "sentinel/naming.h"
+
 struct session_options cli_session_options(const struct cli *cli)
 {
 	return (struct session_options){
@@ -18,8 +22,16 @@ struct session *cli_session(struct cli *cli, struct error *err)
 {
 	struct session_options options = cli_session_options(cli);
 
-	if (!cli->session)
-		cli->session = session_open(&options, err);
+	if (cli->session)
+		return cli->session;
+	cli->session = showcase_open(&options, false, err);
+	if (cli->session &&
+	    sentinel_check_config(&cli->session->config, err) < 0) {
+		session_free(cli->session);
+		cli->session = NULL;
+	}
+	if (cli->session && !cli->command->quiet)
+		changes_remind(cli->session);
 	return cli->session;
 }
 

@@ -41,6 +41,8 @@ struct command {
 	const struct cli_option *options;
 	size_t min_args;
 	size_t max_args;
+	/* Give no reminder of a change that stopped on the way. */
+	bool quiet;
 	/* Returns the exit code. */
 	int (*run)(struct cli *cli);
 };

@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 
+extern const struct command demo_command;
 extern const struct command connect_command;
 extern const struct command ls_command;
 extern const struct command show_command;
@@ -17,12 +18,14 @@ extern const struct command retire_command;
 extern const struct command history_command;
 extern const struct command resume_command;
 extern const struct command undo_command;
+extern const struct command integration_command;
 extern const struct command lint_command;
 extern const struct command watch_command;
 
 /* In the order of --help. */
 /* clang-format off */
 const struct command *const cli_commands[] = {
+	&demo_command,
 	&connect_command,
 	&ls_command,
 	&show_command,
@@ -38,6 +41,7 @@ const struct command *const cli_commands[] = {
 	&history_command,
 	&resume_command,
 	&undo_command,
+	&integration_command,
 	&lint_command,
 	&watch_command,
 	NULL,

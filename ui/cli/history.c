@@ -62,5 +62,6 @@ const struct command history_command = {
 	.arguments = "",
 	.summary = "list the changes made from here, newest first",
 	.options = options,
+	.quiet = true,
 	.run = run,
 };

@@ -7,22 +7,10 @@
 
 static void print_head(const struct session *session, const struct plan *plan)
 {
-	char *counts = plan_describe_counts(plan);
-	char *text =
-		xasprintf("%s Queries, dashboards and pipelines that use the "
-			  "old names %s.",
-			  counts,
-			  plan->forward ? "keep reading through forwarding "
-					  "views; those that write break"
-					: "break until they are updated");
-
 	cli_print("Rename %s %s to %s on %s (%s)", kind_name(plan->kind),
 		  name_text(&plan->from).text, name_text(&plan->to).text,
 		  session->connection.name, session->backend->title);
-	cli_print_labelled(NULL, text);
-	cli_print("%s", "");
-	free(text);
-	free(counts);
+	changes_print_counts(plan);
 }
 
 /* The files come before the rename, so that a failure to write one stops it. */

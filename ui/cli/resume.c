@@ -2,12 +2,41 @@
 
 #include "cli/changes.h"
 
+#include "cli/integration_print.h"
+
+/* An integration's rename ends with a sync, which cleans up after it. */
+static int sync_integration(struct cli *cli, const struct change *change)
+{
+	struct integrations all;
+	struct error err;
+	int code = integration_list(cli->session, &all, &err) < 0
+			   ? cli_fail(&err)
+			   : EXIT_DONE;
+
+	for (size_t i = 0; code == EXIT_DONE && i < all.count; i++) {
+		const struct integration *integration = &all.items[i];
+		struct sync_result result;
+
+		if (integration->renaming_since &&
+		    path_eq(&integration->to.path, &change->to))
+			code = integration_print_sync(
+				cli,
+				integration_sync(cli->session,
+						 integration->name, &result,
+						 &err),
+				&result, &err);
+	}
+	integrations_release(&all);
+	return code;
+}
+
 static int resume(struct cli *cli, const struct change *change)
 {
 	bool abandon = cli_flag(cli, "abandon");
 	char *what = change_describe(change);
 	struct change_report report;
 	struct error err;
+	int code;
 
 	cli_say("%s change %lld: %s (%s, %zu of %zu steps done)",
 		abandon ? "Abandon" : "Resume", (long long)change->id, what,
@@ -25,9 +54,12 @@ static int resume(struct cli *cli, const struct change *change)
 			       ? cli_fail(&err)
 			       : EXIT_DONE;
 	report = changes_start();
-	return changes_finish(
+	code = changes_finish(
 		cli, change_resume(cli->session, change->id, &report, &err),
 		&report, &err);
+	return code == EXIT_DONE && change->verb == VERB_REPUBLISH
+		       ? sync_integration(cli, change)
+		       : code;
 }
 
 static int run(struct cli *cli)
@@ -59,5 +91,6 @@ const struct command resume_command = {
 		   "one, it tries again what that had to leave behind.",
 	.options = options,
 	.max_args = 1,
+	.quiet = true,
 	.run = run,
 };

@@ -52,5 +52,6 @@ const struct command undo_command = {
 		   "is taken.",
 	.options = options,
 	.max_args = 1,
+	.quiet = true,
 	.run = run,
 };

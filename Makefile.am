@@ -380,6 +380,7 @@ liblakewalk_a_SOURCES = \
 
 lakewalk_SOURCES = \
 	ui/cli/ask.c \
+	ui/cli/browse.c \
 	ui/cli/changes.c \
 	ui/cli/changes.h \
 	ui/cli/cli.c \
@@ -402,6 +403,7 @@ lakewalk_SOURCES = \
 	ui/cli/ls.c \
 	ui/cli/options.c \
 	ui/cli/output.c \
+	ui/cli/pick.c \
 	ui/cli/refs.c \
 	ui/cli/refs.h \
 	ui/cli/rename.c \
@@ -411,7 +413,80 @@ lakewalk_SOURCES = \
 	ui/cli/show.c \
 	ui/cli/undo.c \
 	ui/cli/watch.c \
-	ui/main.c
+	ui/main.c \
+	ui/tui/browser.c \
+	ui/tui/clipboard.c \
+	ui/tui/clipboard.h \
+	ui/tui/command.c \
+	ui/tui/complete.c \
+	ui/tui/complete.h \
+	ui/tui/confirm.c \
+	ui/tui/confirm.h \
+	ui/tui/connect.c \
+	ui/tui/connections.c \
+	ui/tui/create.c \
+	ui/tui/detail.c \
+	ui/tui/detail.h \
+	ui/tui/draw.c \
+	ui/tui/draw.h \
+	ui/tui/drop.c \
+	ui/tui/facts.c \
+	ui/tui/facts.h \
+	ui/tui/form.c \
+	ui/tui/form.h \
+	ui/tui/header.c \
+	ui/tui/header.h \
+	ui/tui/help.c \
+	ui/tui/history.c \
+	ui/tui/input.c \
+	ui/tui/input.h \
+	ui/tui/integrations.c \
+	ui/tui/job.c \
+	ui/tui/job.h \
+	ui/tui/keymap.c \
+	ui/tui/keymap.h \
+	ui/tui/link.c \
+	ui/tui/link.h \
+	ui/tui/list.c \
+	ui/tui/list.h \
+	ui/tui/node.c \
+	ui/tui/node.h \
+	ui/tui/page.c \
+	ui/tui/page.h \
+	ui/tui/publish_confirm.c \
+	ui/tui/publish_confirm.h \
+	ui/tui/publish_form.c \
+	ui/tui/publish_task.c \
+	ui/tui/publish_task.h \
+	ui/tui/reader.c \
+	ui/tui/reader.h \
+	ui/tui/recall.c \
+	ui/tui/recall.h \
+	ui/tui/recover.c \
+	ui/tui/recover.h \
+	ui/tui/rename.c \
+	ui/tui/rename_confirm.c \
+	ui/tui/rename_confirm.h \
+	ui/tui/requests.c \
+	ui/tui/roster.c \
+	ui/tui/roster.h \
+	ui/tui/row.c \
+	ui/tui/row.h \
+	ui/tui/screen.c \
+	ui/tui/screen.h \
+	ui/tui/screens.h \
+	ui/tui/search.c \
+	ui/tui/task.c \
+	ui/tui/task.h \
+	ui/tui/term.c \
+	ui/tui/term.h \
+	ui/tui/tree.c \
+	ui/tui/tree.h \
+	ui/tui/tui.c \
+	ui/tui/tui.h \
+	ui/tui/uses.c \
+	ui/tui/uses.h \
+	ui/tui/violations.c
 
 unit_tests = \
 	tests/unit/test_glue \
@@ -448,6 +523,7 @@ test_files = \
 	tests/bench/queries.py \
 	tests/conftest.py \
 	tests/e2e/harness.py \
+	tests/e2e/terminal.py \
 	tests/e2e/test_conformance.py \
 	tests/e2e/test_connect.py \
 	tests/e2e/test_databricks.py \
@@ -544,4 +620,5 @@ sample_files = \
 
 manual_pages = \
 	docs/embedded-lake.md \
+	docs/keys.md \
 	docs/sentinel.md

@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 
 extern const struct command demo_command;
+extern const struct command pick_command;
 extern const struct command connect_command;
 extern const struct command ls_command;
 extern const struct command show_command;
@@ -26,6 +27,7 @@ extern const struct command watch_command;
 /* clang-format off */
 const struct command *const cli_commands[] = {
 	&demo_command,
+	&pick_command,
 	&connect_command,
 	&ls_command,
 	&show_command,

@@ -1,0 +1,34 @@
+#include "config.h"
+
+#include "cli/cli.h"
+#include "tui/tui.h"
+
+static int run_browse(struct cli *cli)
+{
+	struct tui_options options = { .name = cli_arg(cli, 0) };
+	struct error err;
+	const struct session *session = cli_session(cli, &err);
+
+	if (!session)
+		return cli_fail(&err);
+	if (config_is_new(&session->config) && !options.name &&
+	    !cli_session_options(cli).connection)
+		options.greeting = "This is the embedded lake. Press c to "
+				   "connect to your own catalog, ? for help.";
+	return tui_run(cli, &options);
+}
+
+static const struct cli_option browse_options[] = {
+	{ "scan", 0, "DIR",
+	  "look for references in this folder too (repeatable)" },
+	{ 0 },
+};
+
+const struct command browse_command = {
+	.name = "browse",
+	.arguments = "[NAME]",
+	.summary = "open the browser, at NAME if given",
+	.options = browse_options,
+	.max_args = 1,
+	.run = run_browse,
+};

@@ -1,0 +1,60 @@
+#include "config.h"
+
+#include "tui/clipboard.h"
+
+#include <stdlib.h>
+
+#include "base/process.h"
+#include "base/utf8.h"
+
+struct copy {
+	struct job job;
+	const char *command;
+	char *text;
+};
+
+static int copy_run(struct job *job)
+{
+	struct copy *copy = (struct copy *)job;
+
+	if (process_shell(copy->command, copy->text, NULL, &job->error) < 0)
+		return error_prefix(&job->error, "copy_command failed");
+	return 0;
+}
+
+static void copy_done(struct job *job)
+{
+	if (job->failed)
+		tui_fail(job->tui, &job->error);
+	else
+		tui_say(job->tui, STYLE_GOOD, "Copied %s",
+			((struct copy *)job)->text);
+}
+
+static void copy_release(struct job *job)
+{
+	free(((struct copy *)job)->text);
+}
+
+void clipboard_copy(struct tui *tui, const char *text)
+{
+	static const struct job_ops ops = { copy_run, copy_done, copy_release };
+	const char *command =
+		config_get(&tui->link->session->config, "copy_command");
+	struct buf safe = BUF_INIT;
+	struct copy *copy;
+
+	/* It may well be pasted into a terminal. */
+	utf8_escape(&safe, text, false);
+	if (str_empty(command)) {
+		term_copy(safe.data);
+		tui_say(tui, STYLE_GOOD, "Sent to the terminal's clipboard: %s",
+			safe.data);
+		buf_release(&safe);
+		return;
+	}
+	copy = job_new(tui, &ops, sizeof(*copy), NULL);
+	copy->command = command;
+	copy->text = buf_detach(&safe);
+	job_start(&copy->job, NULL);
+}

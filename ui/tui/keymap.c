@@ -1,0 +1,298 @@
+#include "config.h"
+
+#include "tui/keymap.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/buf.h"
+#include "tui/screen.h"
+#include "tui/screens.h"
+
+enum { KEYMAP_LIMIT = 6 };
+
+static long page_rows(const struct screen *screen)
+{
+	return int_max(screen->list->area.height - 1, 1);
+}
+
+static void move_down(struct screen *screen)
+{
+	screen_move(screen, 1);
+}
+
+static void move_up(struct screen *screen)
+{
+	screen_move(screen, -1);
+}
+
+static void move_page_down(struct screen *screen)
+{
+	screen_move(screen, page_rows(screen));
+}
+
+static void move_page_up(struct screen *screen)
+{
+	screen_move(screen, -page_rows(screen));
+}
+
+static void move_first(struct screen *screen)
+{
+	screen_move(screen, -INT_MAX);
+}
+
+static void move_last(struct screen *screen)
+{
+	screen_move(screen, INT_MAX / 2);
+}
+
+static bool has_no_input(const struct screen *screen)
+{
+	return !screen->input;
+}
+
+/* Where there is little to scroll, the arrows recall earlier lines. */
+static bool arrows_move(const struct screen *screen)
+{
+	return !screen->input || !screen->input->history ||
+	       !screen->list->plain;
+}
+
+static void interrupt(struct screen *screen)
+{
+	if (screen->tui->screen_count == 1)
+		screen->tui->quit = true;
+	else
+		screen_back(screen);
+}
+
+static void suspend(UNUSED struct screen *screen)
+{
+	term_suspend();
+}
+
+static void repaint(UNUSED struct screen *screen)
+{
+	draw_invalidate();
+}
+
+static bool has_screen_below(const struct screen *screen)
+{
+	return screen->tui->screens[0] != screen;
+}
+
+static bool is_first_screen(const struct screen *screen)
+{
+	return !has_screen_below(screen);
+}
+
+static bool is_full_screen(const struct screen *screen)
+{
+	return has_screen_below(screen) && !screen->ops->dialog;
+}
+
+static const struct binding motion_bindings[] = {
+	{ { KEY_DOWN, 'j' }, move_down, "next row", NULL, arrows_move },
+	{ { KEY_UP, 'k' }, move_up, "previous row", NULL, arrows_move },
+	{ { KEY_NPAGE, CONTROL('F'), CONTROL('D') },
+	  move_page_down,
+	  "next page",
+	  NULL,
+	  NULL },
+	{ { KEY_PPAGE, CONTROL('B'), CONTROL('U') },
+	  move_page_up,
+	  "previous page",
+	  NULL,
+	  NULL },
+	{ { KEY_HOME, 'g' }, move_first, "first row", NULL, has_no_input },
+	{ { KEY_END, 'G' }, move_last, "last row", NULL, has_no_input },
+	{ { 0 }, NULL, NULL, NULL, NULL },
+};
+
+static const struct binding common_bindings[] = {
+	{ { KEY_ESCAPE },
+	  screen_back,
+	  "go back, or stop what is loading",
+	  "back",
+	  has_screen_below },
+	{ { KEY_ESCAPE }, screen_back, NULL, NULL, is_first_screen },
+	{ { 'q' }, screen_back, NULL, NULL, is_full_screen },
+	{ { '?', KEY_F(1) }, help_toggle, "help", NULL, NULL },
+	{ { CONTROL('C') },
+	  interrupt,
+	  "go back; in the tree, quit",
+	  NULL,
+	  NULL },
+	{ { CONTROL('Z') }, suspend, "suspend to the shell", NULL, NULL },
+	{ { CONTROL('L') }, repaint, "repaint", NULL, NULL },
+	{ { 0 }, NULL, NULL, NULL, NULL },
+};
+
+static const struct keymap motion_keys = { "Moving", motion_bindings };
+static const struct keymap common_keys = { "Everywhere", common_bindings };
+
+/* Ends the list with NULL. */
+static void keymaps_of(const struct screen *screen, const struct keymap **out)
+{
+	if (screen->more_keys)
+		*out++ = screen->more_keys;
+	if (screen->ops->keys)
+		*out++ = screen->ops->keys;
+	if (screen->list)
+		*out++ = &motion_keys;
+	*out++ = &common_keys;
+	*out = NULL;
+}
+
+static bool key_works(const struct screen *screen, const struct keymap *keymap,
+		      int key)
+{
+	if (!key || !screen->input)
+		return key != 0;
+	if (keymap == &motion_keys)
+		return key > 255;
+	return key < ' ' || key > 255;
+}
+
+static bool binding_applies(const struct binding *binding,
+			    const struct screen *screen)
+{
+	return !binding->applies || binding->applies(screen);
+}
+
+bool keymap_dispatch(struct screen *screen, int key)
+{
+	const struct keymap *keymaps[KEYMAP_LIMIT];
+
+	keymaps_of(screen, keymaps);
+	for (const struct keymap **map = keymaps; *map; map++) {
+		if (!key_works(screen, *map, key))
+			continue;
+		for (const struct binding *b = (*map)->bindings; b->run; b++)
+			for (size_t i = 0; i < ARRAY_SIZE(b->keys); i++)
+				if (b->keys[i] == key &&
+				    binding_applies(b, screen)) {
+					screen->tui->key = key;
+					b->run(screen);
+					return true;
+				}
+	}
+	return false;
+}
+
+static void add_key_name(struct buf *out, int key)
+{
+	static const struct {
+		int key;
+		const char *name;
+	} names[] = {
+		{ '\r', "Enter" },	   { '\t', "Tab" },
+		{ ' ', "Space" },	   { KEY_ESCAPE, "Esc" },
+		{ KEY_BTAB, "Shift-Tab" }, { KEY_UP, "Up" },
+		{ KEY_DOWN, "Down" },	   { KEY_LEFT, "Left" },
+		{ KEY_RIGHT, "Right" },	   { KEY_HOME, "Home" },
+		{ KEY_END, "End" },	   { KEY_PPAGE, "PgUp" },
+		{ KEY_NPAGE, "PgDn" },	   { KEY_DC, "Del" },
+	};
+
+	if (out->length)
+		buf_putc(out, ' ');
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (names[i].key == key) {
+			buf_puts(out, names[i].name);
+			return;
+		}
+	if (key > KEY_F0)
+		buf_addf(out, "F%d", key - KEY_F0);
+	else if (key < ' ')
+		buf_addf(out, "Ctrl-%c", key + '@');
+	else
+		buf_putc(out, (char)key);
+}
+
+/* The names of a binding's keys that work there, at most limit. */
+static char *key_names(const struct screen *screen, const struct keymap *keymap,
+		       const struct binding *binding, size_t limit)
+{
+	struct buf names = BUF_INIT;
+
+	for (size_t i = 0; i < ARRAY_SIZE(binding->keys) && limit; i++)
+		if (key_works(screen, keymap, binding->keys[i])) {
+			add_key_name(&names, binding->keys[i]);
+			limit--;
+		}
+	return buf_detach(&names);
+}
+
+struct hint {
+	char *key;
+	const char *word;
+	int width;
+};
+
+static size_t collect_hints(const struct screen *screen, struct hint **out)
+{
+	const struct keymap *keymaps[KEYMAP_LIMIT];
+	size_t count = 0;
+
+	keymaps_of(screen, keymaps);
+	for (const struct keymap **map = keymaps; *map; map++)
+		for (const struct binding *b = (*map)->bindings; b->run; b++) {
+			char *key;
+
+			if (!b->hint || !binding_applies(b, screen))
+				continue;
+			key = key_names(screen, *map, b, 1);
+			*ARRAY_ADD(*out, count) = (struct hint){
+				key, *key ? b->hint : NULL,
+				draw_width(key) + draw_width(b->hint) + 3
+			};
+		}
+	return count;
+}
+
+void keymap_draw_hints(const struct screen *screen, struct pen *pen)
+{
+	struct hint *hints = NULL;
+	size_t count = collect_hints(screen, &hints);
+	int width = 0;
+
+	for (size_t i = 0; i < count; i++)
+		width += hints[i].word ? hints[i].width : 0;
+	/* The first and the last, which is the way out, stay longest; and so
+	 * does the help, which tells of the rest. */
+	for (size_t i = count; i-- > 1 && width > pen_room(pen);)
+		if (i + 1 < count && hints[i].word && *hints[i].key != '?') {
+			width -= hints[i].width;
+			hints[i].word = NULL;
+		}
+	for (size_t i = 0; i < count; i++) {
+		if (hints[i].word) {
+			pen_putf(pen, STYLE_TITLE, " %s", hints[i].key);
+			pen_putf(pen, STYLE_PLAIN, " %s ", hints[i].word);
+		}
+		free(hints[i].key);
+	}
+	free(hints);
+}
+
+void keymap_describe(const struct screen *screen, struct page *page)
+{
+	const struct keymap *keymaps[KEYMAP_LIMIT];
+
+	keymaps_of(screen, keymaps);
+	for (const struct keymap **map = keymaps; *map; map++) {
+		if (map != keymaps)
+			page_row(page, STYLE_PLAIN, NULL);
+		page_row(page, STYLE_BOLD, (*map)->title);
+		for (const struct binding *b = (*map)->bindings; b->run; b++) {
+			char *names = key_names(screen, *map, b, SIZE_MAX);
+
+			if (b->help && *names) {
+				page_row(page, STYLE_TITLE, names);
+				page_cell(page, STYLE_PLAIN, b->help);
+			}
+			free(names);
+		}
+	}
+}

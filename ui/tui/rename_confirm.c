@@ -1,0 +1,247 @@
+#include "config.h"
+
+#include "tui/rename_confirm.h"
+
+#include <stdlib.h>
+
+#include "tui/confirm.h"
+#include "tui/task.h"
+
+struct rename {
+	enum kind kind;
+	struct path from;
+	struct path to;
+	bool forward;
+	bool drop_old;
+};
+
+struct dialog {
+	struct confirm confirm;
+	struct rename rename;
+	bool keeps_emptied;
+	struct plan plan;
+};
+
+struct planner {
+	struct job job;
+	struct rename rename;
+	bool keeps_emptied;
+	struct plan plan;
+};
+
+struct runner {
+	struct task task;
+	struct plan plan;
+};
+
+static struct dialog *dialog_of(struct screen *screen)
+{
+	return (struct dialog *)screen;
+}
+
+static void rename_release(struct rename *rename)
+{
+	path_release(&rename->from);
+	path_release(&rename->to);
+}
+
+bool rename_keeps_emptied(struct backend *be, enum kind kind,
+			  const struct path *from, const struct path *to)
+{
+	struct move_terms terms = { 0 };
+	struct entry entry = { 0 };
+	struct error ignored;
+
+	if (kind == KIND_SCHEMA &&
+	    backend_get(be, kind, from, &entry, &ignored) == 0)
+		backend_move_terms(be, &entry, from, to, &terms, &ignored);
+	strlist_release(&terms.notes);
+	entry_release(&entry);
+	return terms.keep_emptied;
+}
+
+static int plan_run(struct job *job)
+{
+	struct planner *planner = (struct planner *)job;
+	const struct rename *rename = &planner->rename;
+	struct rename_request request = { rename->kind, &rename->from,
+					  path_last(&rename->to),
+					  rename->forward, rename->drop_old };
+	int rc;
+
+	crawl_yield_begin();
+	rc = rename_plan(job->session, &request, &planner->plan, &job->error);
+	if (rc == 0 && planner->plan.count > 1)
+		planner->keeps_emptied = rename_keeps_emptied(
+			job->session->backend, rename->kind, &rename->from,
+			&rename->to);
+	crawl_yield_end();
+	return rc;
+}
+
+static void plan_done(struct job *job)
+{
+	struct planner *planner = (struct planner *)job;
+	struct dialog *dialog = job->owner;
+	struct plan old = dialog->plan;
+
+	if (!confirm_checked(&dialog->confirm, job))
+		return;
+	dialog->plan = planner->plan;
+	planner->plan = old;
+	dialog->keeps_emptied |= planner->keeps_emptied;
+}
+
+static void planner_release(struct job *job)
+{
+	rename_release(&((struct planner *)job)->rename);
+	plan_release(&((struct planner *)job)->plan);
+}
+
+static void start_planning(struct dialog *dialog)
+{
+	static const struct job_ops ops = { plan_run, plan_done,
+					    planner_release };
+	struct planner *planner = job_new(dialog->confirm.screen.tui, &ops,
+					  sizeof(*planner), dialog);
+
+	planner->rename = dialog->rename;
+	planner->rename.from = path_copy(&dialog->rename.from);
+	planner->rename.to = path_copy(&dialog->rename.to);
+	confirm_check(&dialog->confirm, &planner->job);
+}
+
+static bool can_forward(const struct screen *screen)
+{
+	enum kind kind = ((const struct dialog *)screen)->rename.kind;
+
+	return backend_can_forward(screen->tui->link->session->backend) &&
+	       (kind == KIND_SCHEMA || kind == KIND_CATALOG ||
+		kind_is_relation(kind));
+}
+
+static bool can_drop_old(const struct screen *screen)
+{
+	return ((const struct dialog *)screen)->keeps_emptied;
+}
+
+static bool can_save(const struct screen *screen)
+{
+	const struct uses *uses = ((const struct confirm *)screen)->uses;
+
+	return !uses->job && !uses->failed;
+}
+
+static void describe_choices(struct dialog *dialog, struct page *page)
+{
+	if (can_forward(&dialog->confirm.screen))
+		confirm_add_choice(page, "F3", dialog->rename.forward,
+				   "Leave a forwarding view at each old name");
+	if (can_drop_old(&dialog->confirm.screen))
+		confirm_add_choice(page, "F4", dialog->rename.drop_old,
+				   "Drop the emptied schema, and with it any "
+				   "table that you cannot see");
+}
+
+static void describe(struct confirm *confirm, struct page *page)
+{
+	struct dialog *dialog = (struct dialog *)confirm;
+	const struct rename *rename = &dialog->rename;
+	bool refused = confirm->refusal.code != ERR_NONE;
+
+	page_text(page, STYLE_BOLD, "%s → %s", name_text(&rename->from).text,
+		  name_text(&rename->to).text);
+	if (refused) {
+		if (rename->forward || rename->drop_old)
+			describe_choices(dialog, page);
+		return;
+	}
+	confirm_describe_change(confirm, page, &dialog->plan);
+	describe_choices(dialog, page);
+}
+
+static int runner_run(struct task *task)
+{
+	return change_run(task->job.session, &((struct runner *)task)->plan,
+			  &task->report, &task->job.error);
+}
+
+static void runner_release(struct task *task)
+{
+	plan_release(&((struct runner *)task)->plan);
+}
+
+static void accept_rename(struct confirm *confirm)
+{
+	static const struct task_ops ops = { runner_run, runner_release };
+	struct dialog *dialog = (struct dialog *)confirm;
+	const struct plan *plan = &dialog->plan;
+	struct runner *runner =
+		task_new(confirm->screen.tui, &ops, sizeof(*runner));
+
+	runner->task.kind = plan->kind;
+	runner->task.from = path_copy(&plan->from);
+	runner->task.to = path_copy(&plan->to);
+	runner->task.outcome = xasprintf(
+		"Renamed %s to %s. The history (H) can undo it.",
+		name_text(&plan->from).text, name_text(&plan->to).text);
+	runner->plan = *plan;
+	dialog->plan = (struct plan){ 0 };
+	task_start(&runner->task, "Rename");
+}
+
+static void save(struct screen *screen)
+{
+	const struct dialog *dialog = dialog_of(screen);
+
+	uses_save(screen->tui, dialog->confirm.uses,
+		  path_last(&dialog->rename.to), dialog->rename.forward);
+}
+
+static void toggle_forward(struct screen *screen)
+{
+	dialog_of(screen)->rename.forward ^= true;
+	start_planning(dialog_of(screen));
+}
+
+static void toggle_drop_old(struct screen *screen)
+{
+	dialog_of(screen)->rename.drop_old ^= true;
+	start_planning(dialog_of(screen));
+}
+
+static void release(struct confirm *confirm)
+{
+	rename_release(&((struct dialog *)confirm)->rename);
+	plan_release(&((struct dialog *)confirm)->plan);
+}
+
+/* clang-format off */
+static const struct binding bindings[] = {
+	{ { '\r' }, confirm_accept, "rename, once the old name is typed",
+	  "rename", confirm_can_accept },
+	{ { KEY_F(2) }, save, "save the report and the patch in this folder",
+	  "save report and patch", can_save },
+	{ { KEY_F(3) }, toggle_forward, "leave forwarding views, or not", NULL,
+	  can_forward },
+	{ { KEY_F(4) }, toggle_drop_old, "drop the emptied schema, or keep it",
+	  NULL, can_drop_old },
+	{ { 0 }, NULL, NULL, NULL, NULL },
+};
+/* clang-format on */
+
+void rename_confirm_open(struct tui *tui, const struct rename_request *request)
+{
+	static const struct keymap keys = { "Rename", bindings };
+	static const struct confirm_ops ops = { &keys, describe, accept_rename,
+						release };
+	struct dialog *dialog = confirm_open(
+		tui, &ops, sizeof(*dialog), path_last(request->path),
+		"Rename %s · confirm", kind_name(request->kind));
+
+	dialog->rename.kind = request->kind;
+	dialog->rename.from = path_copy(request->path);
+	dialog->rename.to = path_sibling(request->path, request->name);
+	dialog->confirm.uses = uses_find(tui, request->kind, request->path, 0);
+	start_planning(dialog);
+}

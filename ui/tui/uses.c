@@ -1,0 +1,274 @@
+#include "config.h"
+
+#include "tui/uses.h"
+
+#include <stdlib.h>
+
+#include "base/cancel.h"
+
+struct finder {
+	struct job job;
+	struct uses *uses;
+	enum kind kind;
+	struct path path;
+	int64_t delay;
+};
+
+struct saver {
+	struct job job;
+	struct uses *uses;
+	char *name;
+	bool forward;
+	struct strlist written;
+};
+
+static void let_go(struct uses *uses)
+{
+	if (--uses->holders)
+		return;
+	impact_release(&uses->impact);
+	free(uses);
+}
+
+static void on_progress(void *context, size_t done, size_t total,
+			const char *stage)
+{
+	struct uses *uses = context;
+
+	uses->done = done;
+	uses->total = total;
+	uses->stage = stage;
+}
+
+static int find_run(struct job *job)
+{
+	struct finder *finder = (struct finder *)job;
+	struct impact_request request = { .kind = finder->kind,
+					  .path = &finder->path,
+					  .progress = on_progress,
+					  .context = finder->uses };
+	int rc;
+
+	if (finder->delay && cancel_sleep(finder->delay, &job->error) < 0)
+		return -1;
+	crawl_yield_begin();
+	rc = impact_find(job->session, &request, &finder->uses->impact,
+			 &job->error);
+	crawl_yield_end();
+	return rc;
+}
+
+static void find_done(struct job *job)
+{
+	struct uses *uses = ((struct finder *)job)->uses;
+
+	uses->failed = job->failed;
+	uses->error = job->error;
+}
+
+static void find_release(struct job *job)
+{
+	struct finder *finder = (struct finder *)job;
+
+	path_release(&finder->path);
+	let_go(finder->uses);
+}
+
+struct uses *uses_find(struct tui *tui, enum kind kind, const struct path *path,
+		       int64_t delay)
+{
+	static const struct job_ops ops = { find_run, find_done, find_release };
+	struct finder *finder = job_new(tui, &ops, sizeof(*finder), NULL);
+	struct uses *uses = xcalloc(1, sizeof(*uses));
+
+	uses->holders = 2;
+	finder->uses = uses;
+	finder->kind = kind;
+	finder->path = path_copy(path);
+	finder->delay = delay;
+	job_start(&finder->job, &uses->job);
+	return uses;
+}
+
+struct uses *uses_adopt(struct impact *impact, const struct error *failure)
+{
+	struct uses *uses = xcalloc(1, sizeof(*uses));
+
+	uses->holders = 1;
+	uses->failed = failure->code != ERR_NONE;
+	uses->error = *failure;
+	uses->impact = *impact;
+	*impact = (struct impact){ 0 };
+	return uses;
+}
+
+void uses_drop(struct uses *uses)
+{
+	if (!uses)
+		return;
+	job_abandon(&uses->job);
+	let_go(uses);
+}
+
+static enum style group_style(const struct impact_row *row)
+{
+	return row->ref->certain && row->ref->kind != REF_UNCHECKED
+		       ? STYLE_ERROR
+		       : STYLE_WARNING;
+}
+
+/* Says so, and returns true, unless there is an impact to show. */
+static bool describe_absence(const struct uses *uses, struct page *page)
+{
+	const char *stage = uses->stage;
+	struct buf text = BUF_INIT;
+
+	if (uses->job) {
+		buf_addf(&text, "%s looking for what uses it", draw_spinner());
+		if (stage)
+			buf_addf(&text, ": %s", str_number(uses->done).text);
+		if (stage && uses->total)
+			buf_addf(&text, " of %s", str_number(uses->total).text);
+		if (stage)
+			buf_addf(&text, " %s", stage);
+		page_pair(page, "Checking", STYLE_ACCENT, text.data);
+	} else if (uses->failed) {
+		buf_addf(&text, "what uses it is unknown: %s",
+			 uses->error.message);
+		page_pair(page, "Unchecked", STYLE_ERROR, text.data);
+	}
+	buf_release(&text);
+	return uses->job || uses->failed;
+}
+
+static void describe_checked(const struct uses *uses, struct page *page)
+{
+	char *checked = impact_describe_checked(&uses->impact);
+
+	page_pair(page, "Checked",
+		  uses->impact.incomplete ? STYLE_WARNING : STYLE_PLAIN,
+		  checked);
+	free(checked);
+}
+
+/* Adds at most limit rows, and returns how many there are in all. Unless they
+ * are whole, each takes one line, on which its owner comes first. */
+static size_t add_rows(const struct uses *uses, struct page *page, size_t limit,
+		       bool whole)
+{
+	struct impact_rows rows = { 0 };
+	size_t count;
+
+	impact_rows(&uses->impact, &rows);
+	count = rows.count;
+	for (size_t i = 0; i < limit && i < count; i++) {
+		const struct impact_row *row = &rows.items[i];
+		char *detail = xasprintf("%s%s%s", row->owner,
+					 *row->owner ? " · " : "", row->detail);
+
+		page_row(page, group_style(row),
+			 row->first ? row->group : NULL);
+		page_cell(page, STYLE_PLAIN, row->place);
+		page_cell(page, STYLE_DIM, detail);
+		if (!whole)
+			page_clip_row(page);
+		free(detail);
+	}
+	impact_rows_release(&rows);
+	return count;
+}
+
+void uses_describe(const struct uses *uses, struct page *page, size_t limit)
+{
+	char *found, *text;
+	size_t count;
+
+	if (describe_absence(uses, page))
+		return;
+	count = add_rows(uses, page, limit, limit == SIZE_MAX);
+	found = impact_describe_found(&uses->impact);
+	if (count > limit)
+		text = xasprintf("%s; PgDn lists all", found);
+	else
+		text = xstrdup(found);
+	page_pair(page, "Found", STYLE_BOLD, text);
+	describe_checked(uses, page);
+	free(text);
+	free(found);
+}
+
+void uses_describe_all(const struct uses *uses, struct page *page)
+{
+	if (!uses->job && !uses->failed)
+		add_rows(uses, page, SIZE_MAX, true);
+}
+
+void uses_list(const struct uses *uses, struct page *page)
+{
+	struct impact_rows rows = { 0 };
+	char *found;
+
+	if (describe_absence(uses, page))
+		return;
+	found = impact_describe_found(&uses->impact);
+	page_pair(page, "Found", STYLE_BOLD, found);
+	describe_checked(uses, page);
+	impact_rows(&uses->impact, &rows);
+	for (size_t i = 0; i < rows.count; i++) {
+		const struct impact_row *row = &rows.items[i];
+
+		if (row->first) {
+			page_gap(page);
+			page_text(page, group_style(row), "%s%s", row->group,
+				  row->ref->kind == REF_UNCHECKED
+					  ? ""
+					  : " if renamed");
+		}
+		page_row(page, STYLE_PLAIN, row->place);
+		page_text(page, STYLE_DIM, "  %s%s%s", row->detail,
+			  *row->owner ? " · " : "", row->owner);
+	}
+	impact_rows_release(&rows);
+	free(found);
+}
+
+static int save_run(struct job *job)
+{
+	struct saver *saver = (struct saver *)job;
+
+	return impact_save(&saver->uses->impact, saver->name, saver->forward,
+			   NULL, &saver->written, &job->error);
+}
+
+static void save_done(struct job *job)
+{
+	char *files = strlist_join(&((struct saver *)job)->written, " and ");
+
+	if (job->failed)
+		tui_fail(job->tui, &job->error);
+	else
+		tui_say(job->tui, STYLE_ACCENT, "Saved %s", files);
+	free(files);
+}
+
+static void save_release(struct job *job)
+{
+	struct saver *saver = (struct saver *)job;
+
+	strlist_release(&saver->written);
+	free(saver->name);
+	let_go(saver->uses);
+}
+
+void uses_save(struct tui *tui, struct uses *uses, const char *name,
+	       bool forward)
+{
+	static const struct job_ops ops = { save_run, save_done, save_release };
+	struct saver *saver = job_new(tui, &ops, sizeof(*saver), NULL);
+
+	uses->holders++;
+	saver->uses = uses;
+	saver->name = xstrdup(name);
+	saver->forward = forward;
+	job_start(&saver->job, NULL);
+}

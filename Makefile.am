@@ -505,7 +505,8 @@ bench_drivers = \
 fuzzers = \
 	tests/fuzz/fuzz_import \
 	tests/fuzz/fuzz_index \
-	tests/fuzz/fuzz_sql
+	tests/fuzz/fuzz_sql \
+	tests/fuzz/fuzz_unity
 
 test_headers = \
 	tests/unit/search_brute.h \
@@ -538,6 +539,7 @@ test_files = \
 	tests/e2e/test_search.py \
 	tests/e2e/test_sentinel.py \
 	tests/e2e/test_unity.py \
+	tests/e2e/test_unity_publish.py \
 	tests/fuzz/seeds/import/export \
 	tests/fuzz/seeds/import/fields \
 	tests/fuzz/seeds/import/list \
@@ -551,6 +553,8 @@ test_files = \
 	tests/fuzz/seeds/sql/notebook \
 	tests/fuzz/seeds/sql/query \
 	tests/fuzz/seeds/sql/sources \
+	tests/fuzz/seeds/unity/table.json \
+	tests/fuzz/seeds/unity/view.json \
 	tests/requirements.txt \
 	tests/servers/databricks/driver.py \
 	tests/servers/databricks/fixtures.py \

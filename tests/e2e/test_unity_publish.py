@@ -1,0 +1,144 @@
+"""How Unity Catalog and Databricks register and refresh an integration's Delta tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow
+import pytest
+from deltalake import write_deltalake
+from e2e.harness import Lakewalk, Result
+from servers.driver import ROWS
+from servers.proxy import Proxy
+from servers.unity.columns import columns_of
+from servers.unity.delta import TYPES
+from servers.unity.driver import UnityDriver
+
+SOURCE = ("main", "lkc-1", "orders")
+PUBLISHED = ("main", "finance", "orders")
+TAGS = {"type": "array", "elementType": "string", "containsNull": True}
+
+
+@dataclass
+class Stage:
+    """One table in the source, and a destination behind a proxy."""
+
+    lw: Lakewalk
+    source: UnityDriver
+    lake: Any
+    proxy: Proxy
+
+    def add(self, code: int = 0) -> Result:
+        places = ["--from", "source:main.`lkc-1`", "--to", "lake:main", "--namespace", "finance"]
+        return self.lw.run("integration", "add", "cluster", *places, code=code)
+
+    def sync(self, code: int = 0) -> list[str]:
+        """The methods of the writes that it made to tables."""
+        self.proxy.requests.clear()
+        self.lw.run("integration", "sync", "cluster", code=code)
+        return [write.method for write in self.proxy.writes if "/schemas/main." not in write.path]
+
+    def alter_source(self, location: str, types: dict[str, Any]) -> None:
+        info = self.source.server.find("table", ".".join(SOURCE))
+        info.info |= {"storage_location": location, "columns": columns_of(types, "region")}
+        info.touch(None)
+
+    def add_column(self) -> None:
+        location = self.source.info(SOURCE)["storage_location"]
+        row = pyarrow.Table.from_pylist([{"id": 3, "region": "eu", "tags": ["new"]}])
+        write_deltalake(location, row, mode="append", schema_mode="merge")
+        self.alter_source(location, TYPES | {"tags": TAGS})
+
+    def move_source(self) -> str:
+        location = self.source.new_location()
+        write_deltalake(location, pyarrow.Table.from_pylist(ROWS[:1]), partition_by=["region"])
+        self.alter_source(location, TYPES)
+        return location
+
+    def grant(self) -> None:
+        self.lake.server.users.add("bi")
+        self.lake.grant("table", PUBLISHED, "bi", "SELECT")
+
+    def grants(self) -> dict[str, list[str]]:
+        return dict(self.lake.server.find("table", ".".join(PUBLISHED)).grants)
+
+    def columns(self) -> list[tuple[str, str]]:
+        return [(c["name"], c["type_text"]) for c in self.lake.info(PUBLISHED)["columns"]]
+
+
+@pytest.fixture(params=["unity", "databricks"])
+def stage(
+    request: pytest.FixtureRequest,
+    lw: Lakewalk,
+    start_unity: Callable[..., UnityDriver],
+    proxy_for: Callable[..., Proxy],
+) -> Stage:
+    source = start_unity(authorization=False)
+    source.create_schema(SOURCE[:2])
+    source.create_table(SOURCE, {"of.the.source": "1"}, data=True)
+    lake = request.getfixturevalue(f"{request.param}_lake")
+    proxy = proxy_for(lake)
+    lw.connect(source, name="source")
+    lw.connect(lake, proxy)
+    return Stage(lw, source, lake, proxy)
+
+
+def test_registers_once_and_then_writes_nothing(stage: Stage) -> None:
+    stage.add()
+    assert stage.lake.rows(PUBLISHED) == ROWS
+    assert stage.lake.partitions(PUBLISHED) == ["region"]
+    assert "of.the.source" not in stage.lake.properties(PUBLISHED)
+    assert stage.sync() == []
+
+
+def test_a_new_column_arrives_while_the_table_stays(stage: Stage) -> None:
+    stage.add()
+    identity = stage.lake.identity(PUBLISHED)
+    stage.add_column()
+    assert stage.sync() == ["POST"]
+    assert stage.columns()[-1] == ("tags", "array<string>")
+    assert stage.lake.identity(PUBLISHED) == identity
+    assert stage.lake.partitions(PUBLISHED) == ["region"]
+    assert stage.sync() == []
+
+
+def test_without_an_update_the_table_is_replaced_and_keeps_its_grants(stage: Stage) -> None:
+    stage.proxy.rewrite("/delta/v1/config", lambda config: config["endpoints"].clear())
+    if stage.lake.settings().get("warehouse_id"):
+        stage.lw.connect(stage.lake, stage.proxy, warehouse_id="")
+    stage.add()
+    stage.grant()
+    stage.add_column()
+    assert stage.sync() == ["DELETE", "POST", "PATCH"]
+    assert stage.columns()[-1] == ("tags", "array<string>")
+    assert stage.grants() == {"bi": ["SELECT"]}
+
+
+def test_a_refused_replacement_puts_the_old_entry_back(stage: Stage) -> None:
+    stage.add()
+    stage.grant()
+    location = stage.move_source()
+    refusal = {"error_code": "INVALID_ARGUMENT", "message": "No credential for this path."}
+    stage.proxy.fail(r"POST \S*/tables$", 400, refusal)
+    stage.sync(code=1)
+    assert (stage.lake.rows(PUBLISHED), stage.grants()) == (ROWS, {"bi": ["SELECT"]})
+    stage.sync()
+    assert stage.lake.info(PUBLISHED)["storage_location"] == location
+    assert stage.grants() == {"bi": ["SELECT"]}
+
+
+def test_a_taken_location_names_its_table(stage: Stage) -> None:
+    stage.lake.create_schema(("main", "legacy"))
+    location = stage.source.info(SOURCE)["storage_location"]
+    stage.lake.register(("main", "legacy", "first"), location, columns_of(TYPES), {})
+    assert "main.legacy.first" in str(stage.add(code=1))
+    assert stage.lake.children(PUBLISHED[:2]) == {}
+
+
+def test_removal_leaves_the_files_and_no_mark(stage: Stage) -> None:
+    stage.lake.create_schema(PUBLISHED[:2])
+    stage.add()
+    stage.lw.run("integration", "rm", "cluster", "--yes")
+    assert stage.lake.children(PUBLISHED[:2]) == {}
+    assert "properties" not in stage.lw.json("show", PUBLISHED[:2])[0]
+    assert stage.source.rows(SOURCE) == ROWS

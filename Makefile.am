@@ -625,4 +625,5 @@ sample_files = \
 manual_pages = \
 	docs/embedded-lake.md \
 	docs/keys.md \
+	docs/search.md \
 	docs/sentinel.md

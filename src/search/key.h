@@ -59,7 +59,7 @@ enum {
 	CODE_SIGN,
 	CODE_COUNT,
 	CODE_BITS = 6,
-	PAIR_BITS = 6,
+	PAIR_BITS = 5,
 
 	/* Plus a code: it occurs; it starts a word. */
 	TRAIT_HAS = 0,

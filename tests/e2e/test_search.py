@@ -70,7 +70,7 @@ def test_the_embedded_index_is_never_stale(lw: Lakewalk, local_lake: Driver) -> 
     assert "no match" in lw.run("search", "zebra", code=1).err
     local_lake.create_table((*schema, "zebra"))
     result = lw.run("search", "zebra")
-    assert (result.lines, result.err) == ([f"`default`.{schema[-1]}.zebra"], "")
+    assert (result.lines, result.err) == ([f"default.{schema[-1]}.zebra"], "")
     local_lake.remove_schema(schema)
     assert lw.run("search", "zebra", code=1).out == ""
 

@@ -193,6 +193,7 @@ static inline void brute_term(const struct line *line, const struct term *term,
 	int initials = COST_PATH_INITIALS * (int)term->count;
 
 	whole.length = 0;
+	whole.letters[0] = 0;
 	text_add(&whole, term->whole.text, term->whole.length);
 	first.letters[0] = whole.letters[0];
 	first.length = 1;

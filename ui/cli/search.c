@@ -48,6 +48,9 @@ static int freshen(struct lookup *lookup, struct error *err)
 		lookup->current = embedded;
 		return 0;
 	}
+	if (!embedded && !index_status(index).crawled)
+		cli_say("'%s' is not indexed yet; crawling it first",
+			lookup->cli->session->connection.name);
 	if (index_crawl(index, refresh, false, err) == 0) {
 		lookup->current = true;
 		if (index_check_saved(index, err) < 0)

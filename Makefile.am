@@ -524,6 +524,7 @@ test_files = \
 	tests/bench/queries.py \
 	tests/conftest.py \
 	tests/e2e/harness.py \
+	tests/e2e/publishing.py \
 	tests/e2e/terminal.py \
 	tests/e2e/test_conformance.py \
 	tests/e2e/test_connect.py \
@@ -532,6 +533,8 @@ test_files = \
 	tests/e2e/test_gravitino.py \
 	tests/e2e/test_http.py \
 	tests/e2e/test_iceberg_listing.py \
+	tests/e2e/test_integration.py \
+	tests/e2e/test_integration_local.py \
 	tests/e2e/test_refs.py \
 	tests/e2e/test_rename_faults.py \
 	tests/e2e/test_replay_gravitino.py \

@@ -77,20 +77,22 @@ static char *name_stem(const struct connection *connection)
 {
 	const char *url = connection_get(connection, "url");
 	const char *type = connection_get(connection, "type");
-	char *stem = xstrdup(connection->name);
+	char *host = url ? url_host(url) : NULL;
+	const char *name = connection->name;
+	char *stem;
 
-	if (!stem && url && (stem = url_host(url))) {
-		stem[strcspn(stem, ".")] = '\0';
-		if (!isalpha((unsigned char)*stem) || str_eq(stem, "localhost"))
-			*stem = '\0';
+	if (str_empty(name) && host && isalpha((unsigned char)*host) &&
+	    !str_eq(host, "localhost")) {
+		host[strcspn(host, ".")] = '\0';
+		name = host;
 	}
-	if (str_empty(stem))
-		str_set(&stem, type ? type : "lake");
+	if (!name || !*name)
+		name = type ? type : "lake";
+	stem = xstrndup(name, strnlen(name, MAX_NAME));
+	free(host);
 	for (char *c = stem; *c; c++)
 		if (!strchr(NAME_LETTERS, *c))
 			*c = c == stem ? '_' : '-';
-	if (strlen(stem) > MAX_NAME)
-		stem[MAX_NAME] = '\0';
 	return stem;
 }
 

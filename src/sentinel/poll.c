@@ -17,6 +17,7 @@
 enum look {
 	LOOK_ALERT,
 	LOOK_SUMMARY,
+	LOOK_RENAME,
 	LOOK_BAD_REVISION,
 	LOOK_REVISION,
 	LOOK_NONE,
@@ -237,6 +238,44 @@ static void take_looks(struct watch_poll *poll)
 	free(looks.items);
 }
 
+static bool has_arrived(const struct sighting *sighting)
+{
+	return sighting->finding.path.count &&
+	       (!sighting->before || sighting->before->gone);
+}
+
+/* Maps the ids of the names that have just gone to their records. */
+static void find_departures(struct watch_poll *poll, struct map *out)
+{
+	for (size_t i = 0; i < poll->count; i++) {
+		struct sighting *sighting = &poll->sightings[i];
+
+		if (!sighting->finding.path.count && sighting->before->id)
+			map_put(out, sighting->before->id, sighting->before);
+	}
+	for (size_t i = 0; i < poll->count && out->count; i++) {
+		struct sighting *sighting = &poll->sightings[i];
+
+		if (has_arrived(sighting) && !sighting->finding.id &&
+		    sighting->look > LOOK_RENAME)
+			sighting->look = LOOK_RENAME;
+	}
+}
+
+/* An object that turned up under another name was not hidden. Its old name
+ * gets an id that nothing has, so whatever takes that name next is new. */
+static void note_renames(const struct watch_poll *poll,
+			 const struct map *departures)
+{
+	for (size_t i = 0; i < poll->count; i++) {
+		const char *id = poll->sightings[i].finding.id;
+		struct known_name *old = id ? map_get(departures, id) : NULL;
+
+		if (old)
+			str_set(&old->id, "");
+	}
+}
+
 static bool is_another(const struct known_name *before,
 		       const struct finding *finding)
 {
@@ -320,6 +359,7 @@ int poll_run(struct watch_poll *poll, struct report *out, struct error *err)
 			       .visit = compare_listing,
 			       .context = poll,
 			       .report = out };
+	struct map departures = { 0 };
 
 	if (known_load(&poll->known, err) < 0)
 		return -1;
@@ -329,7 +369,10 @@ int poll_run(struct watch_poll *poll, struct report *out, struct error *err)
 		out->checked = 0;
 		return out->failure.code == ERR_NONE ? -1 : cancel_check(err);
 	}
+	find_departures(poll, &departures);
 	take_looks(poll);
+	note_renames(poll, &departures);
+	map_release(&departures, NULL);
 	if (cancel_check(err) < 0)
 		return -1;
 	for (size_t i = 0; i < poll->count; i++)

@@ -189,7 +189,11 @@ def test_a_rename_to_a_bad_name_alerts_and_nothing_is_written(lw, remote_lake, p
     if lake.supports(Feature.RENAME_TABLE):
         lw("rename", (*schema, "stg_a"), "a", "--yes")
         assert names(poll(lw, schema, code=1)) == ["a"]
-        assert len(slack.messages) == 2
+        lw("rename", (*schema, "a"), "stg_b", "--yes")
+        assert names(poll(lw, schema), "full_names") == ["stg_b"]
+        lw("rename", (*schema, "stg_b"), "a", "--yes")
+        assert names(poll(lw, schema, code=1)) == ["a"]
+        assert len(slack.messages) == 3
 
 
 def test_the_first_poll_is_one_summary_however_long(lw, slack):

@@ -11,10 +11,15 @@ from collections.abc import Callable
 
 import pytest
 from servers.driver import ROWS, Driver, Feature, Path
+from servers.lakes import REMOTE
 from servers.proxy import Proxy
 from servers.web import Request
 
 pytestmark = pytest.mark.slow
+
+# Nessie is slow, and shares its back end with the reference server: it gets a sample.
+EVERY_BACK_END = [lake for lake in REMOTE if getattr(lake, "values", None) != ("nessie",)]
+every_back_end = pytest.mark.parametrize("remote_lake", EVERY_BACK_END, indirect=True)
 
 DESTRUCTIVE = re.compile(r'(purge\w*|cascade|force)"?\s*[=:]\s*"?true', re.IGNORECASE)
 
@@ -90,6 +95,12 @@ class Trials:
         assert number > 1, "no write was interrupted"
         self.finish()
 
+    def run_kills(self, after: bool, recovery: str) -> None:
+        def interrupt(number: int, old: Path, new: Path) -> str | None:
+            return "stopped" if self.kill_at(number, after, "rename", old, new[-1]) else None
+
+        self.run(interrupt, recovery)
+
     def finish(self) -> None:
         if self.lake.supports(Feature.ROWS):
             assert self.lake.rows((*self.subject.path, "orders")) == ROWS
@@ -105,15 +116,21 @@ def trials(lw, remote_lake, proxy_for):
     return Trials(lw, remote_lake, proxy_for(remote_lake))
 
 
+@every_back_end
 @pytest.mark.parametrize("recovery", ["resume", "undo"])
 @pytest.mark.parametrize("after", [False, True], ids=["before", "after"])
 def test_killed_at_each_write(trials, after, recovery):
-    def interrupt(number, old, new):
-        return "stopped" if trials.kill_at(number, after, "rename", old, new[-1]) else None
-
-    trials.run(interrupt, recovery)
+    trials.run_kills(after, recovery)
 
 
+@pytest.mark.jvm
+@pytest.mark.parametrize("remote_lake", ["nessie"], indirect=True)
+@pytest.mark.parametrize("after, recovery", [(False, "resume"), (True, "undo")])
+def test_killed_at_each_write_to_the_second_iceberg_server(trials, after, recovery):
+    trials.run_kills(after, recovery)
+
+
+@every_back_end
 @pytest.mark.parametrize(
     "fault, after, recovery",
     [
@@ -145,6 +162,7 @@ def test_a_fault_at_each_write(trials, fault, after, recovery):
     trials.run(interrupt, recovery)
 
 
+@every_back_end
 def test_an_undo_killed_at_each_write_is_resumed(trials):
     subject, lw = trials.subject, trials.lw
     for number in itertools.count(1):

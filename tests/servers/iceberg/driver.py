@@ -15,7 +15,6 @@ from pyiceberg.table import Table
 from pyiceberg.transforms import IdentityTransform
 from pyiceberg.types import LongType, NestedField, StringType
 from servers.driver import ROWS, Driver, Feature, Path
-from servers.iceberg.real import LOCKED
 
 SCHEMA = Schema(NestedField(1, "id", LongType()), NestedField(2, "region", StringType()))
 BY_REGION = PartitionSpec(PartitionField(2, 1000, IdentityTransform(), "region"))
@@ -168,7 +167,3 @@ class NessieDriver(IcebergDriver):
     def _storage(self) -> dict[str, str]:
         keys = {"s3.access-key-id": "test", "s3.secret-access-key": "test"}
         return {**super()._storage(), **keys, "s3.region": "us-east-1"}
-
-    def remove_schema(self, path: Path) -> None:
-        if not path[-1].endswith(LOCKED):
-            super().remove_schema(path)

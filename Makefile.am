@@ -532,7 +532,9 @@ test_files = \
 	tests/e2e/test_glue.py \
 	tests/e2e/test_gravitino.py \
 	tests/e2e/test_http.py \
+	tests/e2e/test_iceberg.py \
 	tests/e2e/test_iceberg_listing.py \
+	tests/e2e/test_iceberg_servers.py \
 	tests/e2e/test_integration.py \
 	tests/e2e/test_integration_local.py \
 	tests/e2e/test_refs.py \

@@ -526,6 +526,7 @@ test_files = \
 	tests/e2e/harness.py \
 	tests/e2e/publishing.py \
 	tests/e2e/terminal.py \
+	tests/e2e/test_commands.py \
 	tests/e2e/test_conformance.py \
 	tests/e2e/test_connect.py \
 	tests/e2e/test_databricks.py \
@@ -535,8 +536,10 @@ test_files = \
 	tests/e2e/test_iceberg.py \
 	tests/e2e/test_iceberg_listing.py \
 	tests/e2e/test_iceberg_servers.py \
+	tests/e2e/test_import.py \
 	tests/e2e/test_integration.py \
 	tests/e2e/test_integration_local.py \
+	tests/e2e/test_local.py \
 	tests/e2e/test_refs.py \
 	tests/e2e/test_rename_faults.py \
 	tests/e2e/test_replay_gravitino.py \

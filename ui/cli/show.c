@@ -4,6 +4,8 @@
 #include "cli/cli.h"
 
 #define INDENT "  "
+#define LONG_TYPE 32
+#define MAX_UNFOLDING 8
 
 static void add_fact(struct cli_table *table, const char *label,
 		     const char *value)
@@ -53,6 +55,36 @@ static void print_heading(const char *heading)
 	cli_print("%s", heading);
 }
 
+/* A long nested type is unfolded, a row for each member. */
+static void add_fields(struct cli_table *table, const struct fields *fields,
+		       int depth)
+{
+	for (size_t i = 0; i < fields->count; i++) {
+		const struct field *field = &fields->items[i];
+		char *name = xasprintf("%*s%s", 2 * depth, "", field->name);
+		char *type = xstrdup(field->type ? field->type : "");
+		struct fields members = { 0 };
+		struct buf marks = BUF_INIT;
+
+		if (strlen(type) > LONG_TYPE && depth < MAX_UNFOLDING)
+			fields_of_type(type, &members);
+		if (members.count)
+			type[strcspn(type, "<")] = '\0';
+		if (field->required)
+			buf_join(&marks, ", ", "not null");
+		if (field->partition)
+			buf_join(&marks, ", ", "partition");
+		cli_table_add(table, 4,
+			      (const char *[]){ name, type, marks.data,
+						field->comment });
+		add_fields(table, &members, depth + 1);
+		fields_release(&members);
+		buf_release(&marks);
+		free(type);
+		free(name);
+	}
+}
+
 static void print_fields(const struct fields *fields)
 {
 	struct cli_table table = { 0 };
@@ -60,19 +92,7 @@ static void print_fields(const struct fields *fields)
 	if (!fields->count)
 		return;
 	print_heading("Fields");
-	for (size_t i = 0; i < fields->count; i++) {
-		const struct field *field = &fields->items[i];
-		struct buf marks = BUF_INIT;
-
-		if (field->required)
-			buf_join(&marks, ", ", "not null");
-		if (field->partition)
-			buf_join(&marks, ", ", "partition");
-		cli_table_add(&table, 4,
-			      (const char *[]){ field->name, field->type,
-						marks.data, field->comment });
-		buf_release(&marks);
-	}
+	add_fields(&table, fields, 0);
 	cli_table_print(&table, INDENT);
 }
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pytest
 from e2e.harness import binary
-
 from servers.local.driver import LocalDriver
 
 

@@ -515,6 +515,7 @@ test_headers = \
 test_files = \
 	tests/bench/bench_crawl.py \
 	tests/bench/bench_ranking.py \
+	tests/bench/bench_refs.py \
 	tests/bench/bench_rename.py \
 	tests/bench/bench_scale.py \
 	tests/bench/bench_search.py \
@@ -546,6 +547,7 @@ test_files = \
 	tests/e2e/test_replay_unity.py \
 	tests/e2e/test_search.py \
 	tests/e2e/test_sentinel.py \
+	tests/e2e/test_spark.py \
 	tests/e2e/test_unity.py \
 	tests/e2e/test_unity_publish.py \
 	tests/fuzz/seeds/import/export \
@@ -633,5 +635,6 @@ sample_files = \
 manual_pages = \
 	docs/embedded-lake.md \
 	docs/keys.md \
+	docs/references.md \
 	docs/search.md \
 	docs/sentinel.md

@@ -118,10 +118,29 @@ static bool is_joiner(const struct code *c, size_t at)
 	return excerpt_at(c->text, at) == (c->syntax == CODE_JINJA ? '~' : '+');
 }
 
+/* JSON holds a long text as an array of its lines, as dashboards do. */
+static void add_lines(struct code *c, struct excerpt *value)
+{
+	while (!c->key.end && value->length &&
+	       value->data[value->length - 1] == '\n') {
+		size_t at = skip_blanks(c, c->at, true);
+		struct literal next;
+
+		if (excerpt_at(c->text, at) != ',')
+			return;
+		at = skip_blanks(c, at + 1, true);
+		if (excerpt_at(c->text, at) != '"')
+			return;
+		next = literal_read(c->text, at, CODE_JSON);
+		literal_add(value, &next);
+		c->at = next.end;
+	}
+}
+
 /* Adds the strings and variables that are joined to the one just read. */
 static void add_joined(struct code *c, struct excerpt *value)
 {
-	while (c->syntax != CODE_JSON) {
+	for (;;) {
 		size_t at = skip_blanks(c, c->at, c->depth > 1), quote, end;
 		bool joined = is_joiner(c, at);
 
@@ -280,7 +299,10 @@ static void read_value(struct code *c, const struct literal *literal,
 		add_without_margins(&value, literal);
 	else
 		literal_add(&value, literal);
-	add_joined(c, &value);
+	if (c->syntax == CODE_JSON)
+		add_lines(c, &value);
+	else
+		add_joined(c, &value);
 	if (c->key.end && !context.kind &&
 	    setting_for_key(c->text->data + c->key.start,
 			    c->key.end - c->key.start) == SETTING_TABLE &&

@@ -91,6 +91,9 @@ static size_t count_lines(const struct buf *text, size_t from, size_t to)
 static bool repeats(const struct impact *out, size_t first, size_t line,
 		    const struct scan_hit *hit)
 {
+	/* A minified file is one line. */
+	if (out->count - first > 64)
+		first = out->count - 64;
 	for (size_t i = out->count; i > first && out->refs[i - 1].line == line;
 	     i--)
 		if (str_eq(out->refs[i - 1].text, hit->text))

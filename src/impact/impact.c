@@ -167,6 +167,7 @@ int impact_find(struct session *session, const struct impact_request *request,
 	inquiry.subject = out->subject =
 		subject_new(request->kind, request->path);
 	out->subject->nested = session->backend->nested_schemas;
+	out->subject->shared = !session->backend->embedded;
 	out->subject->forwarders = request->forwarders;
 	subject_add_aliases(out->subject, connection_get(&session->connection,
 							 "catalog_alias"));

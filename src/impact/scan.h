@@ -27,6 +27,8 @@ struct scan {
 			enum verdict verdict);
 	void *context;
 
+	/* It is a view's query, in which a string is only ever data. */
+	bool in_view;
 	/* As USE has set it. */
 	struct place place;
 	/* The last USE may have named a Snowflake database. */

@@ -282,9 +282,12 @@ static void read_use(struct reader *r, const struct sql_token *token)
 					      "index", NULL };
 	struct sql_token next = peek(r);
 	char before = token->start ? r->text->data[token->start - 1] : '\n';
+	bool starts = !r->verb || follows(r, "begin") ||
+		      ((before == '\n' || before == '\r') &&
+		       (r->depth == 1 || token->mark == 'U'));
 
 	/* Scripts often leave out the semicolon before it. */
-	if ((r->verb && (before != '\n' || r->depth > 1)) ||
+	if (!starts || !sql_token_is_name(&next) ||
 	    sql_token_among(r->text, &next, others))
 		return;
 	begin_statement(r);
@@ -579,6 +582,10 @@ static void read_string(struct reader *r, const struct sql_token *token)
 		   sql_token_among(r->text, &r->previous, running)) {
 		context.doubt = r->doubt;
 		context.is_body = true;
+	} else if (r->scan->in_view) {
+		scan_locations(r->scan, r->text, token->inner_start,
+			       token->inner_end);
+		return;
 	}
 	if (token->inner_start == token->start + 1) {
 		value = excerpt_begin(r->text, ESCAPING_DOUBLING, token->mark);

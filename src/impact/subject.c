@@ -214,9 +214,10 @@ static void reading_push(struct reading *reading, const char *segment,
 }
 
 static void reading_begin(struct reading *reading,
-			  const struct subject *subject, const char *catalog,
-			  const struct part *part)
+			  const struct subject *subject,
+			  const struct place *place, const struct part *part)
 {
+	const char *catalog = part ? part->text : place->catalog;
 	const char *sole = subject->sole ? subject->path.segments[1] : NULL;
 	const char *known = catalog ? subject_catalog(subject, catalog) : NULL;
 
@@ -228,18 +229,19 @@ static void reading_begin(struct reading *reading,
 		catalog = sole;
 	} else if (known) {
 		catalog = known;
-	} else if (sole && !strchr(catalog, TEMPLATE_MARK) &&
+	} else if ((sole || place->home) && !strchr(catalog, TEMPLATE_MARK) &&
 		   (!subject->aliases.count || subject->alias_inferred)) {
 		reading->foreign = catalog;
-		catalog = sole;
+		catalog = sole ? sole : place->home;
 	}
 	reading_push(reading, catalog, part);
 }
 
 static void read_qualified(const struct subject *subject,
+			   const struct place *place,
 			   const struct mention *mention, struct reading *out)
 {
-	reading_begin(out, subject, mention->parts[0].text, &mention->parts[0]);
+	reading_begin(out, subject, place, &mention->parts[0]);
 	for (size_t i = 1; i < mention->count; i++)
 		reading_push(out, mention->parts[i].text, &mention->parts[i]);
 }
@@ -248,7 +250,7 @@ static void read_relative(const struct subject *subject,
 			  const struct place *place,
 			  const struct mention *mention, struct reading *out)
 {
-	reading_begin(out, subject, place->catalog, NULL);
+	reading_begin(out, subject, place, NULL);
 	/* Engines use the default schema for one-part names alone. */
 	if (mention->count == 1 && kind_is_object(mention->kind)) {
 		out->bare = !place->schema.count;
@@ -274,12 +276,12 @@ size_t subject_read(const struct subject *subject, const struct place *place,
 	is_catalog = subject_catalog(subject, first) != NULL;
 	if (mention->count < full) {
 		if (mention->kind == KIND_NONE && is_catalog)
-			read_qualified(subject, mention, &out[count++]);
+			read_qualified(subject, place, mention, &out[count++]);
 		read_relative(subject, place, mention, &out[count++]);
 		return count;
 	}
 	if (is_catalog || full == 1 || !subject_is_outer_schema(subject, first))
-		read_qualified(subject, mention, &out[count++]);
+		read_qualified(subject, place, mention, &out[count++]);
 	if (!is_catalog && full > 1 &&
 	    (subject->nested ||
 	     (mention->kind == KIND_TABLE &&

@@ -21,6 +21,8 @@ struct subject {
 	/* The MetaLake has no other catalog, so a name without one means it,
 	 * and engines may know it by any name. */
 	bool sole;
+	/* Engines write its views, each with its own names for the catalogs. */
+	bool shared;
 	/* Something was seen below it. */
 	bool populated;
 	/* By subject_key(): namespaces, views and the objects below it. */
@@ -43,6 +45,8 @@ struct subject {
 struct place {
 	char *catalog;
 	struct path schema;
+	/* A view's own catalog, which an unknown one may be. Borrowed. */
+	const char *home;
 };
 
 /* One way to complete a mention, from the catalog down. It borrows. */
@@ -54,7 +58,7 @@ struct reading {
 	size_t count;
 	/* Neither the mention nor the place names a catalog. */
 	bool assumed;
-	/* It names this catalog, which may be the sole one's name elsewhere. */
+	/* It names this catalog, which is unknown and may be the first. */
 	const char *foreign;
 	/* An object in an unknown schema: it follows the catalog at once. */
 	bool bare;

@@ -146,6 +146,19 @@ def test_a_denied_schema_is_counted_and_named(
     assert "denied" in unchecked(lw.json("refs", schemas[0], code=4))[".".join(schemas[4])]
 
 
+def test_a_view_may_know_its_catalog_by_another_name(lw: Lakewalk, unity_lake: Driver) -> None:
+    sales = unity_lake.schema("sales")
+    unity_lake.create_view((*sales, "v"), f"SELECT * FROM prod.{sales[-1]}.orders")
+    lw.connect(unity_lake)
+    lw.run("create", "catalog", "second")
+    name = ".".join((*sales, "v"))
+    assert views(lw.json("refs", sales)) == {name: ("possible", 1)}
+    lw.connect(unity_lake, catalog_alias=f"prod={sales[0]}")
+    assert views(lw.json("refs", sales)) == {name: ("certain", 1)}
+    lw.connect(unity_lake, catalog_alias="prod=second")
+    assert views(lw.json("refs", sales)) == {}
+
+
 def test_presto_views_are_decoded_or_listed_as_unchecked(lw: Lakewalk, glue_lake: Any) -> None:
     sales, bi = glue_lake.schema("sales"), glue_lake.schema("bi")
     definition = {"originalSql": f'SELECT * FROM "{sales[-1]}"."orders"', "columns": []}

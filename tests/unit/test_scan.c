@@ -282,6 +282,9 @@ static void use_sets_the_place(void **state UNUSED)
 		  "use database elsewhere; use schema sales; select * from "
 		  "orders",
 		  NULL, NULL },
+		{ SQL, "CC",
+		  "select (1\nUSE main.^sales^\nselect * from orders", NULL,
+		  NULL },
 		{ SQL, "PP", "use sales; select * from orders", NULL, NULL },
 		{ SQL, "C",
 		  "use main.^sales^; with a as (select 1), b (x) as (select * "
@@ -502,6 +505,10 @@ static void code_is_read_by_its_strings(void **state UNUSED)
 		  "from main.sales import orders  # main.sales.orders\n"
 		  "print(\"main.sales.orders\")\n"
 		  "main.sales.orders = open(\"sales.csv\")",
+		  NULL, NULL },
+		{ JSON, "C",
+		  "{\"queryLines\": [\"select 1\\n\", \"from "
+		  "main.^sales^.a\"]}",
 		  NULL, NULL },
 		{ SCALA, "C",
 		  "val q = '\"' /* main.sales.a */\n"

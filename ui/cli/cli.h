@@ -67,6 +67,8 @@ struct cli {
 int cli_parse(struct cli *cli, int argc, char **argv);
 void cli_release(struct cli *cli);
 
+/* NULL if there is none of that name. */
+const struct command *cli_find_command(const char *name);
 /* The option that a word such as "-c" or "--use=x" names, or NULL. */
 const struct cli_option *cli_find_option(const struct command *command,
 					 const char *word);

@@ -22,6 +22,7 @@ extern const struct command undo_command;
 extern const struct command integration_command;
 extern const struct command lint_command;
 extern const struct command watch_command;
+extern const struct command complete_command;
 
 /* In the order of --help. */
 /* clang-format off */
@@ -46,6 +47,7 @@ const struct command *const cli_commands[] = {
 	&integration_command,
 	&lint_command,
 	&watch_command,
+	&complete_command,
 	NULL,
 };
 /* clang-format on */

@@ -69,7 +69,7 @@ static void print_help(const struct command *command)
 		     "tells more.");
 }
 
-static const struct command *find_command(const char *name)
+const struct command *cli_find_command(const char *name)
 {
 	for (const struct command *const *command = cli_commands; *command;
 	     command++)
@@ -168,8 +168,8 @@ static int parse_words(struct cli *cli, int argc, char **argv)
 		} else if (first && str_eq(word, "help")) {
 			props_set(&cli->given, "help", "");
 		} else {
-			if (first && find_command(word))
-				cli->command = find_command(word);
+			if (first && cli_find_command(word))
+				cli->command = cli_find_command(word);
 			else
 				strlist_add(&cli->args, word);
 			first = false;

@@ -12,8 +12,19 @@ lakewalk_LDADD = liblakewalk.a $(CORE_LIBS) $(READLINE_LIBS) $(CURSES_LIBS)
 noinst_LIBRARIES = liblakewalk.a
 noinst_HEADERS = $(test_headers)
 
-dist_doc_DATA = README.md $(manual_pages)
-EXTRA_DIST = bootstrap pytest.ini $(sample_files) $(test_files)
+dist_doc_DATA = README.md
+pagesdir = $(docdir)/docs
+dist_pages_DATA = $(manual_pages)
+dist_man_MANS = docs/lakewalk.1
+dist_pkgdata_DATA = data/config.example.ini data/lakewalk-watch.service
+bashdir = $(datadir)/bash-completion/completions
+dist_bash_DATA = data/completion/lakewalk.bash
+zshdir = $(datadir)/zsh/site-functions
+dist_zsh_DATA = data/completion/_lakewalk
+fishdir = $(datadir)/fish/vendor_completions.d
+dist_fish_DATA = data/completion/lakewalk.fish
+EXTRA_DIST = bootstrap pytest.ini docs/screenshot.py $(sample_files) \
+	$(test_files)
 
 install-data-local:
 	for file in $(sample_files); do \
@@ -36,6 +47,38 @@ endif
 
 EXTRA_PROGRAMS = $(bench_drivers) $(fuzzers)
 CLEANFILES = $(EXTRA_PROGRAMS)
+
+# Runs every benchmark, or those of BENCH="search rename", against its peer.
+BENCH = *
+bench: lakewalk$(EXEEXT) $(bench_drivers)
+	@status=0; set -f; for name in $(BENCH); do set +f; \
+		for script in "$(srcdir)"/tests/bench/bench_$$name.py; do \
+			LAKEWALK_BUILD="$(abs_builddir)" PYTHONPATH="$(abs_srcdir)/tests" \
+			python3 "$$script" || status=1; echo; \
+		done; \
+	done; exit $$status
+
+# Needs CC=clang and CFLAGS=-fsanitize=fuzzer-no-link. New inputs stay here.
+FUZZ_FLAGS = -seed=1 -runs=20000 -max_total_time=15
+$(fuzzers): AM_LDFLAGS = -fsanitize=fuzzer
+fuzz: $(fuzzers)
+	@for fuzzer in $(fuzzers); do \
+		name=$${fuzzer##*_}; $(MKDIR_P) corpus/$$name; \
+		$$fuzzer $(FUZZ_FLAGS) corpus/$$name "$(srcdir)/tests/fuzz/seeds/$$name" \
+			2>corpus/$$name.log || { cat corpus/$$name.log; exit 1; }; \
+		echo "$$name: `tail -n 1 corpus/$$name.log`"; \
+	done
+
+clean-local:
+	rm -rf corpus
+
+# The installed program must find its sample without the sources.
+installcheck-local:
+	home=`mktemp -d` && cd "$$home" && \
+	LAKEWALK_HOME="$$home" "$(DESTDIR)$(bindir)/lakewalk" -c demo show sales.orders >/dev/null && \
+	rm -r "$$home"
+
+.PHONY: bench fuzz
 
 liblakewalk_a_SOURCES = \
 	src/backend/config_file.c \
@@ -386,6 +429,7 @@ lakewalk_SOURCES = \
 	ui/cli/cli.c \
 	ui/cli/cli.h \
 	ui/cli/commands.c \
+	ui/cli/complete.c \
 	ui/cli/connect.c \
 	ui/cli/create.c \
 	ui/cli/demo.c \
@@ -489,8 +533,10 @@ lakewalk_SOURCES = \
 	ui/tui/violations.c
 
 unit_tests = \
+	tests/unit/test_base \
 	tests/unit/test_glue \
 	tests/unit/test_iceberg \
+	tests/unit/test_lake \
 	tests/unit/test_local \
 	tests/unit/test_naming \
 	tests/unit/test_scan \
@@ -505,6 +551,8 @@ bench_drivers = \
 fuzzers = \
 	tests/fuzz/fuzz_import \
 	tests/fuzz/fuzz_index \
+	tests/fuzz/fuzz_json \
+	tests/fuzz/fuzz_name \
 	tests/fuzz/fuzz_sql \
 	tests/fuzz/fuzz_unity
 
@@ -559,6 +607,13 @@ test_files = \
 	tests/fuzz/seeds/index/remove \
 	tests/fuzz/seeds/index/segments \
 	tests/fuzz/seeds/index/typo \
+	tests/fuzz/seeds/json/reply \
+	tests/fuzz/seeds/json/utf16 \
+	tests/fuzz/seeds/name/alias \
+	tests/fuzz/seeds/name/quoted \
+	tests/fuzz/seeds/name/type \
+	tests/fuzz/seeds/name/version \
+	tests/fuzz/seeds/name/volume \
 	tests/fuzz/seeds/sql/code \
 	tests/fuzz/seeds/sql/notebook \
 	tests/fuzz/seeds/sql/query \

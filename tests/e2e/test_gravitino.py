@@ -81,6 +81,10 @@ def give(lake: GravitinoDriver, kind: str, full_name: str, name: str, type: str 
 
 
 def owner(lake: GravitinoDriver, kind: str, full_name: str) -> dict[str, str]:
+    if kind == "schema":
+        # After a listing, only an update makes the server show a group as the owner.
+        nothing = {"updates": [{"@type": "removeProperty", "property": "absent"}]}
+        lake.call_in("PUT", tuple(full_name.split(".")), body=nothing)
     return dict(lake.call("GET", "owners", kind, full_name)["owner"])
 
 
@@ -312,7 +316,7 @@ def test_owner_and_grants(lw: Lakewalk, guarded: GravitinoDriver, connect: Conne
     table = show(lw, "ice.sales.orders")
 
     assert table["owner"] == "admin"
-    assert table["grants"] == {"writer": "SELECT_TABLE, MODIFY_TABLE"}
+    assert table["grants"] == {"writer": "MODIFY_TABLE, SELECT_TABLE"}
     assert lw.names("ice.sales") == ["orders"]
     # To bob, a free name answers 403.
     rename(lw, "ice.sales.orders", "orders2")
@@ -468,11 +472,11 @@ def test_a_catalog_in_memory_is_not_emptied_by_a_rename(
 
 
 def test_a_schema_rename_carries_everything_and_can_be_undone(
-    lw: Lakewalk, guarded: GravitinoDriver, connect: Connect
+    lw: Lakewalk, guarded: GravitinoDriver, connect: Connect, tmp_path: Path
 ) -> None:
     lake = guarded
     fill_sales(lake)
-    lake.create_schema((*SALES, "eu"), {"location": "s3://elsewhere/eu"})
+    lake.create_schema((*SALES, "eu"), {"location": tmp_path.as_uri()})
     lake.create_table((*SALES, "eu", "vat"))
     lake.create_view((*SALES, "v"), "SELECT id FROM orders")
     lake.create_function((*SALES, "one"), "40 + 2")
@@ -499,6 +503,7 @@ def test_a_schema_rename_carries_everything_and_can_be_undone(
 
     before = state(SALES)
     proxy = connect(lake)
+    assert lw.names("ice") == ["sales"]
 
     assert "grants of role reader" in rename(lw, "ice.sales", "revenue")
 
@@ -556,6 +561,33 @@ def test_one_object_that_cannot_move_refuses_the_whole_rename(
     add(lake, plural, (*schema, "stuck"), **body)
     assert "'c.s.stuck' cannot move" in rename(lw, "c.s", "t", code=2)
     assert not proxy.writes
+
+
+def test_a_table_made_elsewhere_needs_a_legal_name_to_move(
+    lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy
+) -> None:
+    fill_sales(lake)
+    lake.create_foreign_table((*SALES, "a b"))
+    assert show(lw, "ice.sales.`a b`")["fields"] == ID
+    assert "rename it first" in rename(lw, "ice.sales", "revenue", code=2)
+    assert "rename" in lw.run("drop", "ice.sales.`a b`", "--yes", code=2).err
+    assert not proxy.writes
+
+    assert "cannot be undone" in rename(lw, "ice.sales.`a b`", "abc")
+    rename(lw, "ice.sales", "revenue")
+    assert names(lake, "tables", REVENUE) == ["abc", "items", "orders"]
+
+
+def test_a_parent_that_only_its_child_made_is_renamed_too(
+    lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy
+) -> None:
+    lake.create_schema((*SALES, "eu"))
+    lake.create_table((*SALES, "eu", "vat"))
+    rename(lw, "ice.sales", "revenue")
+    assert lake.children(("ice",)) == {"revenue": "schema"}
+    assert lake.children((*REVENUE, "eu")) == {"vat": "table"}
+    lw.run("undo", "--yes")
+    assert lake.children(("ice",)) == {"sales": "schema"}
 
 
 def test_topics_keep_their_names(lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy) -> None:

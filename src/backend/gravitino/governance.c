@@ -168,20 +168,29 @@ int gravitino_owner_set(struct gravitino *g, enum kind kind,
 	return object_call(g, "PUT", "owners", kind, path, "", body, NULL, err);
 }
 
+/* Sorted, since the server keeps them in no order. */
 static void privileges_print(const cJSON *privileges, struct buf *out)
 {
+	struct strlist names = { 0 };
 	const cJSON *privilege;
 
 	cJSON_ArrayForEach(privilege, privileges) {
+		const char *condition = json_str(privilege, "condition");
 		const char *name = json_str(privilege, "name");
 
-		if (out->length)
-			buf_puts(out, ", ");
-		if (str_case_eq(json_str(privilege, "condition"), "deny"))
-			buf_puts(out, "DENY ");
-		for (; name && *name; name++)
-			buf_putc(out, (char)toupper((unsigned char)*name));
+		if (name)
+			strlist_addf(&names, "%s%s",
+				     str_case_eq(condition, "deny") ? "deny "
+								    : "",
+				     name);
 	}
+	strlist_sort(&names);
+	for (size_t i = 0; i < names.count; i++) {
+		for (char *c = names.items[i]; *c; c++)
+			*c = (char)toupper((unsigned char)*c);
+		buf_join(out, ", ", names.items[i]);
+	}
+	strlist_release(&names);
 }
 
 static int role_read(struct gravitino *g, const char *role, enum kind kind,

@@ -156,6 +156,28 @@ static int function_copy(struct gravitino *g, const struct path *to,
 			      gravitino_definition(original->native), err);
 }
 
+/* Once a schema has been listed, the server's cache denies that a group owns
+ * it, until the schema is next altered. So alter nothing in it. */
+static int owner_refresh(struct gravitino *g, const struct path *schema,
+			 struct error *err)
+{
+	struct strlist absent = { 0 };
+	struct gravitino_owner owner;
+	int rc = gravitino_owner_read(g, KIND_SCHEMA, schema, &owner, err);
+
+	if (rc > 0 && !owner.name) {
+		strlist_add(&absent, "lakewalk.refresh");
+		rc = gravitino_set_properties(&g->be, schema, NULL, &absent,
+					      err);
+		/* Then the owner is not carried, and the schema stays. */
+		if (rc < 0 && err->code == ERR_DENIED)
+			rc = 0;
+	}
+	strlist_release(&absent);
+	free(owner.name);
+	return rc < 0 ? -1 : 0;
+}
+
 /* Returns 1 if copy should be given to *owner, whose name the caller frees in
  * any case. Someone with no say over the original keeps the copy: giving it
  * away would put it, and all that moves into it, out of their reach. */
@@ -204,6 +226,8 @@ int gravitino_copy(struct backend *be, enum kind kind, const struct path *from,
 	rc = kind == KIND_SCHEMA
 		     ? schema_copy(g, from, to, &original, earlier, err)
 		     : function_copy(g, to, &original, earlier, err);
+	if (rc == 0 && kind == KIND_SCHEMA)
+		rc = owner_refresh(g, from, err);
 	if (rc == 0)
 		rc = owner_differs(g, kind, from, to, &owner, err);
 	if (rc > 0)

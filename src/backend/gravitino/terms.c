@@ -151,6 +151,7 @@ static int view_terms(struct gravitino *g, const struct catalog_facts *facts,
 static int function_terms(struct gravitino *g, const struct path *path,
 			  struct move_terms *out, struct error *err)
 {
+	struct gravitino_owner owner;
 	enum standing standing;
 
 	if (gravitino_standing(g, KIND_FUNCTION, path, &standing, err) < 0)
@@ -162,9 +163,36 @@ static int function_terms(struct gravitino *g, const struct path *path,
 	out->method = MOVE_COPY;
 	strlist_add(&out->notes, "Functions are registered anew, and get a new "
 				 "creation time.");
-	return standing == STANDING_UNCHECKED
-		       ? 0
-		       : grants_note(g, KIND_FUNCTION, path, out, err);
+	if (standing == STANDING_UNCHECKED)
+		return 0;
+	if (gravitino_owner_read(g, KIND_FUNCTION, path, &owner, err) < 0)
+		return -1;
+	if (!owner.name)
+		strlist_addf(&out->notes,
+			     "The server shows no owner for %s, though a group "
+			     "may own it; you will own the new one.",
+			     name_text(path).text);
+	free(owner.name);
+	return grants_note(g, KIND_FUNCTION, path, out, err);
+}
+
+/* What was made behind Gravitino's back can have a name that Gravitino would
+ * not give, and a move has to ask for that name again. */
+static int names_check(const struct catalog_facts *facts, enum kind kind,
+		       const struct path *from, const struct path *to,
+		       struct move_terms *out, struct error *err)
+{
+	struct name_rules rules = provider_rules(facts->provider, kind);
+	struct error broken;
+
+	if (rules_check(&rules, path_last(to), err) < 0)
+		return error_prefix(err, "its name breaks Gravitino's rules, "
+					 "so rename it first");
+	if (rules_check(&rules, path_last(from), &broken) < 0)
+		strlist_add(&out->notes,
+			    "The old name breaks Gravitino's rules, so this "
+			    "rename cannot be undone.");
+	return 0;
 }
 
 int gravitino_move_terms(struct backend *be, const struct entry *entry,
@@ -178,6 +206,10 @@ int gravitino_move_terms(struct backend *be, const struct entry *entry,
 	struct catalog_facts facts;
 
 	if (gravitino_facts(g, from, &facts, err) < 0)
+		return -1;
+	/* The Iceberg REST service, which moves views, takes any name. */
+	if (!(moves && entry->kind == KIND_VIEW) &&
+	    names_check(&facts, entry->kind, from, to, out, err) < 0)
 		return -1;
 	out->no_forward = !(facts.kinds & KIND_BIT(KIND_VIEW));
 	switch (entry->kind) {

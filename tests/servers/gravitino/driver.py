@@ -110,6 +110,16 @@ class GravitinoDriver(Driver):
 
             self._iceberg_table(path).append(pyarrow.Table.from_pylist(ROWS))
 
+    def create_foreign_table(self, path: Path) -> None:
+        """Through the Iceberg REST service, where Gravitino's naming rules do not hold."""
+        field = {"id": 1, "name": "id", "type": "long", "required": False}
+        table = {"name": path[-1], "schema": {"type": "struct", "fields": [field]}}
+        self._send("POST", self._service_url(path, "tables"), table)
+
+    def _service_url(self, path: Path, *route: str) -> str:
+        below = "/".join(quote(part, safe="") for part in ("\x1f".join(path[1:-1]), *route))
+        return f"{self.iceberg_url}/v1/{path[0]}/namespaces/{below}"
+
     def create_view(self, path: Path, sql: str) -> None:
         view = {
             "name": path[-1],
@@ -151,9 +161,7 @@ class GravitinoDriver(Driver):
     def identity(self, path: Path) -> str:
         kind = self._kind(path)
         if self.iceberg_url:
-            route = ("\x1f".join(path[1:-1]), kind + "s", path[-1])
-            below = "/".join(quote(segment, safe="") for segment in route)
-            loaded = self._send("GET", f"{self.iceberg_url}/v1/{path[0]}/namespaces/{below}")
+            loaded = self._send("GET", self._service_url(path, kind + "s", path[-1]))
             return str(loaded["metadata"][f"{kind}-uuid"])
         # Gravitino's own API shows no ids.
         return str(

@@ -228,6 +228,7 @@ def alter(entity: Entity, updates: list[Json], user: str) -> None:
             entity.body["comment"] = update["newComment"]
         else:
             raise illegal("Malformed json request")
+    entity.inner.pop("listed", None)
     entity.touch(user)
 
 

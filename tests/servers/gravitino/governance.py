@@ -95,12 +95,14 @@ def access(metalake: Entity, caller: Caller, route: list[str], given: Json) -> J
         case ["GET", "owners", kind, name]:
             entity = resolve(metalake, kind, name)
             caller.require(caller.sees(entity), "getOwnerForObject", entity.name)
-            return {"owner": entity.owner} if entity.owner else {}
+            hidden = "listed" in entity.inner and (entity.owner or {}).get("type") == "group"
+            return {"owner": entity.owner} if entity.owner and not hidden else {}
         case ["PUT", "owners", kind, name]:
             entity = resolve(metalake, kind, name)
             caller.require(caller.owns(entity), "setOwnerForObject", entity.name)
             owner = metalake.get(given["type"].lower(), given["name"])
             entity.owner = {"name": owner.name, "type": owner.kind}
+            entity.inner.pop("listed", None)
             return {"set": True}
         case ["GET", "objects", kind, name, "roles"]:
             entity = resolve(metalake, kind, name)

@@ -201,6 +201,9 @@ class Gravitino(WebServer):
                 parent.get("schema", outer)
             found = [schema for schema in found if schema.name.rpartition(":")[0] == outer]
         detailed = query.get("details") == "true" and kind in ("catalog", "function", "tag")
+        for entity in () if detailed else found:
+            # The server caches the owners of what it lists, and overlooks groups.
+            entity.inner["listed"] = True
         if detailed or kind == "metalake":
             return {f"{kind}s": [entities.loaded(entity) for entity in found]}
         if kind == "tag":

@@ -21,6 +21,8 @@ static struct {
 	struct input *holder;
 	/* The bytes that readline has yet to read. */
 	const char *pending;
+	/* The start of a character whose other bytes are still to come. */
+	char partial[5];
 	bool line_ended;
 } editor = { .pending = "" };
 
@@ -98,8 +100,8 @@ static void let_go(const struct input *input)
 		return;
 	/* Ends a history search or a prefix key, as Ctrl-G does. */
 	rl_callback_sigcleanup();
-	rl_clear_history();
-	rl_free_line_state();
+	rl_free_undo_list();
+	clear_history();
 	rl_callback_handler_remove();
 	editor.holder = NULL;
 }
@@ -155,24 +157,82 @@ static const char *special_key_bytes(int key)
 	return "";
 }
 
-static void feed_key(const struct event *event)
+/* Readline 8.2 frees an undo list twice once a history entry has shared it, so
+ * none may reach one. */
+static void feed_bytes(const char *bytes)
 {
-	struct buf bytes = BUF_INIT;
-	int key = event->key;
+	static const char history_keys[] = { CONTROL('P'), CONTROL('N'),
+					     CONTROL('R'), CONTROL('S'), 0 };
 
-	if (event->meta)
-		buf_putc(&bytes, KEY_ESCAPE);
-	if (key > 255)
-		buf_puts(&bytes, special_key_bytes(key));
-	else if (key > 127 && btowc(key) != WEOF)
-		utf8_add(&bytes, (int32_t)btowc(key)); /* an 8-bit locale */
-	else if (key != '\t' && key != '\r')
-		buf_putc(&bytes, (char)key);
-	editor.pending = bytes.data;
+	if (*bytes && strchr(history_keys, *bytes))
+		rl_free_undo_list();
+	editor.pending = bytes;
 	while (has_byte())
 		rl_callback_read_char();
 	editor.pending = "";
+	if (where_history() < history_length)
+		rl_free_undo_list();
+}
+
+/* Keys that would end the line, put a control character into it, or start a
+ * sequence that readline's callback interface mishandles. */
+static bool is_withheld(const struct event *event)
+{
+	static const char controls[] = { '\t',	       '\r',
+					 CONTROL('O'), CONTROL('Q'),
+					 CONTROL('V'), CONTROL('X'),
+					 CONTROL(']'), 0 };
+
+	if (event->key > 127)
+		return false;
+	return event->meta ? !strchr("bcdfltuy", event->key)
+			   : strchr(controls, event->key) != NULL;
+}
+
+/* Readline is given a character only once it is whole. */
+static void add_high_byte(struct buf *out, int byte)
+{
+	size_t length = (byte & 0xc0) == 0x80 ? strlen(editor.partial) : 0;
+
+	if (btowc(byte) != WEOF) {
+		/* The locale has 8 bits to a character. */
+		utf8_add(out, (int32_t)btowc(byte));
+		return;
+	}
+	if (length + 1 == sizeof(editor.partial))
+		length = 0;
+	editor.partial[length++] = (char)byte;
+	editor.partial[length] = '\0';
+	if (utf8_valid(editor.partial, length)) {
+		buf_puts(out, editor.partial);
+		editor.partial[0] = '\0';
+	}
+}
+
+static void feed_key(const struct event *event)
+{
+	struct buf bytes = BUF_INIT;
+
+	if (is_withheld(event))
+		return;
+	if (event->meta)
+		buf_putc(&bytes, KEY_ESCAPE);
+	if (event->key > 255)
+		buf_puts(&bytes, special_key_bytes(event->key));
+	else if (event->key > 127)
+		add_high_byte(&bytes, event->key);
+	else
+		buf_putc(&bytes, (char)event->key);
+	feed_bytes(bytes.data);
 	buf_release(&bytes);
+}
+
+static void feed_paste(const char *text)
+{
+	if (!RL_ISSTATE(RL_STATE_ISEARCH))
+		rl_insert_text(text);
+	else if (utf8_valid(text, strlen(text)))
+		feed_bytes(text);
 }
 
 bool input_feed(struct input *input, const struct event *event)
@@ -184,7 +244,7 @@ bool input_feed(struct input *input, const struct event *event)
 	take_hold(input);
 	editor.line_ended = false;
 	if (event->type == EVENT_PASTE)
-		rl_insert_text(event->text);
+		feed_paste(event->text);
 	else
 		feed_key(event);
 	if (editor.line_ended || rl_end > INPUT_LIMIT) {

@@ -233,8 +233,10 @@ static const struct binding bindings[] = {
 };
 /* clang-format on */
 
-/* A name that is too long loses its start, which is the least telling. */
-static void draw_marked(struct pen *pen, const char *name, const bool *marks)
+/* A name that is too long loses its start, which is the least telling; but no
+ * match in its last segment, which starts at last_name. */
+static void draw_marked(struct pen *pen, const char *name, const bool *marks,
+			size_t last_name)
 {
 	size_t length = strlen(name), at = 0;
 	int32_t code;
@@ -244,6 +246,9 @@ static void draw_marked(struct pen *pen, const char *name, const bool *marks)
 		at = draw_fit(name, length, draw_width(name) - pen_room(pen));
 		while (at < length && draw_width(name + at) > pen_room(pen))
 			at += utf8_next(name + at, length - at, &code);
+		for (size_t i = last_name; i < at; i++)
+			if (marks[i])
+				at = last_name;
 	}
 	for (size_t end = at; at < length; at = end) {
 		while (end < length && marks[end] == marks[at])
@@ -260,6 +265,7 @@ static void draw_hit(const struct finder *finder, size_t row)
 	struct pen pen = list_pen(&finder->list, row);
 	bool *marks;
 	char *name = search_marks(&finder->result, row, &marks);
+	char *last = name_join(&hit->path, hit->path.count - 1);
 	char *lake = xasprintf("  %s", hit->path.segments[0]);
 	char *kind = xasprintf(" %8s", kind_name(hit->kind));
 
@@ -268,7 +274,8 @@ static void draw_hit(const struct finder *finder, size_t row)
 	pen_right(&pen, draw_kind_style(hit->kind), kind, draw_width(name));
 	if (root->listing && root->listing->count > 1)
 		pen_right(&pen, STYLE_DIM, lake, draw_width(name));
-	draw_marked(&pen, name, marks);
+	draw_marked(&pen, name, marks, strlen(name) - strlen(last));
+	free(last);
 	free(kind);
 	free(lake);
 	free(marks);

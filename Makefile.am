@@ -596,6 +596,12 @@ test_files = \
 	tests/e2e/test_search.py \
 	tests/e2e/test_sentinel.py \
 	tests/e2e/test_spark.py \
+	tests/e2e/test_tui_browse.py \
+	tests/e2e/test_tui_change.py \
+	tests/e2e/test_tui_publish.py \
+	tests/e2e/test_tui_random.py \
+	tests/e2e/test_tui_remote.py \
+	tests/e2e/test_tui_terminal.py \
 	tests/e2e/test_unity.py \
 	tests/e2e/test_unity_publish.py \
 	tests/fuzz/seeds/import/export \

@@ -18,8 +18,10 @@ import subprocess
 import termios
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,7 +33,8 @@ UP, DOWN, RIGHT, LEFT = "\x1bOA", "\x1bOB", "\x1bOC", "\x1bOD"
 PAGE_UP, PAGE_DOWN = "\x1b[5~", "\x1b[6~"
 F1, F2, F3, F4, F6 = "\x1bOP", "\x1bOQ", "\x1bOR", "\x1bOS", "\x1b[17~"
 FRAME_END = b"\x1b[?2026l"
-TIMEOUT = 90.0
+# Seconds; a shorter time makes a failing test end sooner.
+TIMEOUT = float(os.environ.get("LAKEWALK_TEST_PATIENCE", "90"))
 
 # Text that the screen holds, a pattern that is found in it, or a predicate.
 Condition = str | re.Pattern[str] | Callable[["Frame"], object]
@@ -107,12 +110,12 @@ class Frame:
 
     @property
     def selected(self) -> str:
-        """The row under the cursor: the longest run of reverse video below the header."""
-        runs = ["".join(cell.data for cell in row if cell.reverse) for row in self.cells[1:]]
-        best = max(self.cells[1:], key=lambda row: row[1].reverse, default=None)
-        if best and best[1].reverse:
-            runs = ["".join(c.data for c in best[: _pane_end(best)] if c.reverse)]
-        return " ".join(max(runs, key=len, default="").split())
+        """The row under the cursor: the run of reverse video that starts at the left border."""
+        for row in self.cells[1:]:
+            if len(row) > 1 and row[1].reverse:
+                run = takewhile(lambda cell: cell.reverse, row[1:])
+                return " ".join("".join(cell.data for cell in run).split())
+        return ""
 
     def prose(self, column: int = 0) -> str:
         """The words from a column on, without borders, so that wrapped text reads as one."""
@@ -137,12 +140,8 @@ class Frame:
         raise AssertionError(f"no {text!r} on the screen:\n{self.text}")
 
 
-def _pane_end(row: list[pyte.screens.Char]) -> int:
-    return next((x for x in range(1, len(row)) if not row[x].reverse), len(row))
-
-
 class Terminal:
-    """Runs a command whose controlling terminal is a new pty. Its stdout and stderr are pipes."""
+    """Runs a command whose controlling terminal is a new pty. Only its stdout is a pipe."""
 
     def __init__(
         self,
@@ -156,20 +155,21 @@ class Terminal:
         self._stream = Stream(self.screen)
         # Every byte that the program has written to the terminal.
         self.output = bytearray()
-        self.frame = Frame([], 0.0)
+        self._frame = Frame([], 0.0)
+        # Frames that pyte has yet to see, each with the time at which it was whole.
+        self._unseen: deque[tuple[bytes, float]] = deque()
         self._changed = threading.Condition()
         self._closing = False
         self._set_size(*size)
         self.modes = termios.tcgetattr(self.slave)
         # A session leader takes the first terminal that it opens as its own.
-        shell = ["sh", "-c", 'exec "$@" <"$0"', os.ttyname(self.slave)]
+        shell = ["sh", "-c", 'exec "$@" <"$0" 2>"$0"', os.ttyname(self.slave)]
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             [*shell, *command],
             env={"TERM": "xterm-256color", **env},
             cwd=cwd,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
             start_new_session=True,
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -190,13 +190,29 @@ class Terminal:
             arrived = time.perf_counter()
             with self._changed:
                 self.output += data
-                whole, end, pending = (pending + data).rpartition(FRAME_END)
-                if end:
-                    self._stream.feed(whole)
-                    rows = (self.screen.buffer[y] for y in range(self.screen.lines))
-                    cells = [[row[x] for x in range(self.screen.columns)] for row in rows]
-                    self.frame = Frame(cells, arrived)
+                *whole, pending = (pending + data).split(FRAME_END)
+                self._unseen.extend((frame, arrived) for frame in whole)
                 self._changed.notify_all()
+
+    def _advance(self, frames: int) -> Frame:
+        for left in reversed(range(frames)):
+            data, arrived = self._unseen.popleft()
+            self._stream.feed(data)
+            if not left:
+                rows = (self.screen.buffer[y] for y in range(self.screen.lines))
+                cells = [[row[x] for x in range(self.screen.columns)] for row in rows]
+                self._frame = Frame(cells, arrived)
+        return self._frame
+
+    @property
+    def frame(self) -> Frame:
+        """The latest one."""
+        return self._advance(len(self._unseen))
+
+    def next_frame(self) -> Frame:
+        """The one after the last that was looked at."""
+        self._until(lambda: self._unseen, "further frame")
+        return self._advance(1)
 
     def _stop_reading(self) -> None:
         self._closing = True
@@ -209,8 +225,9 @@ class Terminal:
 
     def resize(self, columns: int, rows: int) -> None:
         with self._changed:
+            self._advance(len(self._unseen))
             self.screen.resize(rows, columns)
-            self.frame = Frame([], 0.0)
+            self._frame = Frame([], 0.0)
             self._set_size(columns, rows)
 
     def _until(self, done: Callable[[], object], what: str) -> None:
@@ -247,13 +264,13 @@ class Terminal:
     def wait_output(self, data: bytes, start: int = 0) -> None:
         self._until(lambda: data in self.output[start:], repr(data))
 
-    def finish(self, code: int = 0) -> tuple[str, str]:
-        """Waits for the end, checks its code and the terminal, and gives stdout and stderr."""
-        out, err = self.process.communicate(timeout=TIMEOUT)
+    def finish(self, code: int = 0) -> str:
+        """Waits for the end, checks its code and the terminal, and gives its stdout."""
+        out, _ = self.process.communicate(timeout=TIMEOUT)
         self._stop_reading()
-        assert self.process.returncode == code, (self.process.returncode, err, self.frame.text)
+        assert self.process.returncode == code, (self.process.returncode, self.output[-500:])
         self.check_restored()
-        return out.decode(), err.decode()
+        return out.decode()
 
     def check_restored(self) -> None:
         assert termios.tcgetattr(self.slave) == self.modes
@@ -285,9 +302,8 @@ class Terminal:
             self.process.kill()
             self.process.wait()
             self._stop_reading()
-            for pipe in (self.process.stdout, self.process.stderr):
-                if pipe:
-                    pipe.close()
+            if self.process.stdout:
+                self.process.stdout.close()
             os.close(self.slave)
             if self.master >= 0:
                 os.close(self.master)

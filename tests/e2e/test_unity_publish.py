@@ -140,5 +140,6 @@ def test_removal_leaves_the_files_and_no_mark(stage: Stage) -> None:
     stage.add()
     stage.lw.run("integration", "rm", "cluster", "--yes")
     assert stage.lake.children(PUBLISHED[:2]) == {}
+    assert stage.lake.properties(PUBLISHED[:2]).keys() <= {"_"}
     assert "properties" not in stage.lw.json("show", PUBLISHED[:2])[0]
     assert stage.source.rows(SOURCE) == ROWS

@@ -140,7 +140,6 @@ int unity_set_properties(struct backend *be, const struct path *path,
 	size_t removals = remove ? remove->count : 0;
 	struct entry entry = { 0 };
 	cJSON *body;
-	bool emptied;
 
 	/* The server replaces the whole map. */
 	if (unity_get(be, kind, path, &entry, err) < 0)
@@ -149,11 +148,8 @@ int unity_set_properties(struct backend *be, const struct path *path,
 		props_set(&entry.properties, remove->items[i], NULL);
 	if (set)
 		props_merge(&entry.properties, set);
-	/* It also takes an empty map for "no change", so the last property
-	 * cannot go: it stays without a value, which reads as absent. */
-	emptied = !entry.properties.count;
-	for (size_t i = 0; emptied && i < removals; i++)
-		props_set(&entry.properties, remove->items[i], "");
+	if (!entry.properties.count)
+		props_set(&entry.properties, UNITY_NO_PROPERTY, "");
 	body = cJSON_CreateObject();
 	cJSON_AddItemToObject(body, "properties",
 			      json_from_props(&entry.properties));

@@ -7,8 +7,9 @@
 #include "backend/connection.h"
 
 #define UNITY_API "/api/2.1/unity-catalog"
-/* What lakewalk's own properties start with. */
-#define UNITY_OWN_PREFIX "lakewalk."
+/* The server takes an empty map for "no change", so the last property cannot
+ * be removed. This key, without a value, takes its place and is not shown. */
+#define UNITY_NO_PROPERTY "_"
 
 struct unity {
 	struct backend base;

@@ -142,16 +142,10 @@ static void decode_function(const cJSON *json, const struct path *place,
 
 static void decode_properties(const cJSON *json, struct props *out)
 {
-	const cJSON *item;
-
-	if (!cJSON_IsObject(json))
-		return;
-	json_to_props(json, out);
-	/* See unity_set_properties() for why these stand for removed ones. */
-	cJSON_ArrayForEach(item, json)
-		if (str_starts(item->string, UNITY_OWN_PREFIX) &&
-		    str_eq(cJSON_GetStringValue(item), ""))
-			props_set(out, item->string, NULL);
+	if (cJSON_IsObject(json))
+		json_to_props(json, out);
+	if (str_eq(props_get(out, UNITY_NO_PROPERTY), ""))
+		props_set(out, UNITY_NO_PROPERTY, NULL);
 }
 
 static void decode_particulars(const cJSON *json, const struct path *place,

@@ -12,6 +12,8 @@
 #include "lake/name.h"
 #include "lake/spark.h"
 
+/* What lakewalk's own properties start with. */
+#define OWN_PREFIX "lakewalk."
 /* How many schemas are searched for the table that holds a location. */
 #define HOLDER_SEARCH_LIMIT 32
 
@@ -348,7 +350,7 @@ static int describe(const struct path *path, const struct entry *source,
 	for (size_t i = 0; i < source->properties.count; i++) {
 		const struct prop *prop = &source->properties.items[i];
 
-		if (str_starts(prop->key, UNITY_OWN_PREFIX))
+		if (str_starts(prop->key, OWN_PREFIX))
 			props_set(&table.properties, prop->key, prop->value);
 	}
 	json = unity_encode(path, &table, err);

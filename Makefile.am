@@ -576,9 +576,12 @@ test_files = \
 	tests/e2e/publishing.py \
 	tests/e2e/terminal.py \
 	tests/e2e/test_commands.py \
+	tests/e2e/test_completion.py \
+	tests/e2e/test_config.py \
 	tests/e2e/test_conformance.py \
 	tests/e2e/test_connect.py \
 	tests/e2e/test_databricks.py \
+	tests/e2e/test_docs.py \
 	tests/e2e/test_glue.py \
 	tests/e2e/test_gravitino.py \
 	tests/e2e/test_http.py \
@@ -590,6 +593,7 @@ test_files = \
 	tests/e2e/test_integration_local.py \
 	tests/e2e/test_local.py \
 	tests/e2e/test_refs.py \
+	tests/e2e/test_rename.py \
 	tests/e2e/test_rename_faults.py \
 	tests/e2e/test_replay_gravitino.py \
 	tests/e2e/test_replay_unity.py \
@@ -694,8 +698,12 @@ sample_files = \
 	data/sample/volumes/supply_chain/logistics/rate_cards/2026/domestic.csv
 
 manual_pages = \
+	docs/architecture.md \
+	docs/commands.md \
 	docs/embedded-lake.md \
+	docs/integrations.md \
 	docs/keys.md \
 	docs/references.md \
+	docs/renaming.md \
 	docs/search.md \
 	docs/sentinel.md

@@ -137,7 +137,11 @@ const char *str_nearest(const char *word, const char *const *candidates)
 	size_t least = SIZE_MAX;
 
 	for (; *candidates; candidates++) {
-		size_t distance = edit_distance(word, *candidates);
+		/* What is merely cut short counts as one edit. */
+		size_t distance =
+			strlen(word) > 2 && str_starts(*candidates, word)
+				? 1
+				: edit_distance(word, *candidates);
 
 		if (distance < least) {
 			least = distance;

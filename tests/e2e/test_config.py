@@ -1,0 +1,88 @@
+"""config.ini, however it was saved, and the command line's errors."""
+
+import pytest
+from e2e.harness import ROOT
+
+CLEAN = "[lakewalk]\ndefault = café\n\n[connection café]\ntype = local\nread_only = true\n"
+UNTIDY = (
+    "; mine\n\n  [ LakeWalk ]  \n\tDEFAULT=café ; at home\n\n\n"
+    '[Connection   café]\n  Type :  LOCAL  \n  Read_Only = "Yes"'
+)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN.encode(),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", "\r").encode(),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.encode("utf-16-be"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace(" = ", "\u00a0=\u00a0").encode(),
+        UNTIDY.encode(),
+    ],
+)
+def test_any_way_of_saving_reads_alike(lw, data):
+    lw.config.write_bytes(data)
+    assert "read-only" in lw.run("create", "catalog", "c", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("[connection p]\ntype = local\nreadonly = true", 3, "nearest known one is 'read_only'"),
+        ("[connection p]\ntype = iceberg\n\nwarehous = w", 4, "'warehouse'"),
+        ("[rule r]\nprefx = stg_", 2, "'prefix'"),
+        ("[conection p]\ntype = local", 1, "'connection'"),
+        ("[connection p]\ntype = icebreg", 2, "iceberg"),
+        ("[connection p]\ntype = local\nread_only = maybe", 3, "true or false"),
+        ("[connection p]\ntype = local\nread_only = true\nread_only = no", 3, "set again"),
+        ("[connection p]\ntype = local\n[connection p]\ntype = local", 3, "twice"),
+        ("[connection p]\nurl = https://me:sesame@127.0.0.1", 2, "token_env"),
+        ("[connection p]\ntype = unity\ntoken = sesame", 3, "'token_env'"),
+        ("[connection p\n", 1, "']'"),
+        ("[lakewalk]\nsesame", 2, "key = value"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(lw, text, line, cause):
+    lw.config.write_text(text)
+    error = lw.run("ls", code=2).err
+    assert f"config.ini:{line}:" in error and cause in error and "sesame" not in error
+
+
+def test_long_lines_are_whole(lw):
+    name, folder = "n" * 60, lw.home.joinpath(*["d" * 150] * 2)
+    lw.add_connection(name, type="local", path=folder / "lake.db")
+    lw.run("ls", "-c", name)
+    assert (folder / "lake.db").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_example_is_valid(lw):
+    lw.config.write_bytes((ROOT / "data" / "config.example.ini").read_bytes())
+    assert lw.names("-c", "local") == ["default", "system"]
+
+
+def test_xdg_folders_are_used_without_a_home_of_its_own(lw):
+    del lw.env["LAKEWALK_HOME"]
+    lw.run("create", "catalog", "c", env={"XDG_STATE_HOME": str(lw.cwd)})
+    assert (lw.user_home / ".local/share/lakewalk/lake.db").exists()
+    assert (lw.cwd / "lakewalk/journal.db").exists()
+    assert (lw.cwd / "lakewalk").stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (("renam", "a", "b"), "nearest is 'rename'"),
+        (("ls", "--jsn"), "nearest is '--json'"),
+        (("ls", "-c"), "needs a value"),
+        (("ls", "-c", "nowhere"), "local, demo"),
+        (("rename", "a"), "NAME NEW"),
+        (("show", "a." * 70 + "a"), "limit of 64"),
+        (("show", "x" * 5000), "limit of 4096"),
+    ],
+)
+def test_usage_errors_help(lw, args, cause):
+    assert cause in lw.run(*args, code=2).err

@@ -207,6 +207,16 @@ def test_a_created_view_is_encoded_for_athena(lw, glue):
     assert table["StorageDescriptor"]["Columns"][1]["Type"] == "struct<a:string,b:array<bigint>>"
 
 
+def test_glue_itself_creates_an_iceberg_table(lw, glue, proxy):
+    command = ("create", "table", ORDERS, "id:long", "--format", "iceberg")
+    assert "needs a location" in lw(*command, code=2).err
+
+    lw(*command, "--location", "s3://lake/orders")
+    (request,) = proxy.writes
+    assert request.json["OpenTableFormatInput"] == {"IcebergInput": {"MetadataOperation": "CREATE"}}
+    assert glue.identity(ORDERS) == "s3://lake/orders"
+
+
 def test_every_page_is_listed_or_the_rename_is_blocked(lw, glue, proxy):
     for n in range(650):
         glue.server.do_create_table({"DatabaseName": "sales", "TableInput": {"Name": f"t{n:03}"}})
@@ -399,8 +409,9 @@ def test_nothing_is_changed_through_a_link(lw, glue, proxy):
     [
         ({"TargetTable": {"DatabaseName": "other", "Name": "t"}}, "resource link"),
         ({"TableType": "GOVERNED"}, "governed"),
+        ({"TableType": "MATERIALIZED_VIEW"}, "materialized"),
     ],
-    ids=["link", "governed"],
+    ids=["link", "governed", "materialized"],
 )
 def test_a_table_that_cannot_move_refuses_the_whole_rename(lw, glue, proxy, more, cause):
     glue.create_table(ORDERS)
@@ -415,4 +426,26 @@ def test_a_federated_catalog_is_only_read(lw, glue, proxy):
     lw.connect(glue, proxy, catalog_id="123456789012:s3tablescatalog/bucket")
 
     assert "may delete data" in lw("drop", ORDERS, "--yes", code=2).err
+    lw.connect(glue, proxy)
+    glue.server.databases["sales"].record["FederatedDatabase"] = {"Identifier": "share"}
+    assert "may delete data" in lw("drop", ORDERS, "--yes", code=2).err
     assert proxy.writes == []
+
+
+def test_a_refresh_keeps_an_edit_that_lands_meanwhile(lw, glue, proxy):
+    glue.create_table(ORDERS, data=True)
+    places = ("--from", "lake:awsdatacatalog.sales", "--to", "lake:awsdatacatalog")
+    lw("integration", "add", "revenue", *places, "--namespace", "revenue")
+    before = glue.properties(MOVED)["metadata_location"]
+    late = {"id": 2**60, "region": "eu"}
+    glue.append(ORDERS, [late])
+
+    def edit_first(request, forward):
+        glue.server.databases["revenue"].tables["orders"].record.update(Owner="bi", VersionId="7")
+        return forward(request)
+
+    proxy.on("UpdateTable", edit_first, times=1)
+    lw("integration", "sync", "revenue")
+    assert (glue.rows(MOVED), glue.table(MOVED)["Owner"]) == ([*ROWS, late], "bi")
+    assert glue.properties(MOVED)["previous_metadata_location"] == before
+    assert all(request.json["SkipArchive"] for request in proxy.seen("UpdateTable"))

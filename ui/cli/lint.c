@@ -6,11 +6,8 @@
 
 struct session *lint_session(struct cli *cli, struct error *err)
 {
-	struct session_options options = cli_session_options(cli);
-
-	options.read_only = true;
-	cli->session = session_open(&options, err);
-	return cli->session;
+	props_set(&cli->given, "read-only", "");
+	return cli_session(cli, err);
 }
 
 const char *lint_scope(const struct cli *cli)

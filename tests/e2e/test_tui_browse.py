@@ -1,6 +1,7 @@
 """The tree, the detail pane, search, copying, pick and the command line, on the sample lake."""
 
 import base64
+import json
 import re
 
 import pytest
@@ -136,6 +137,14 @@ def test_type_filters_the_tree_and_the_search(lw: Lakewalk) -> None:
         term.wait("fct_orders", without="type: volume")
 
 
+def test_fields_can_be_searched(lw: Lakewalk) -> None:
+    with browse(lw, "demo") as term:
+        term.send(":type field", ENTER, "/", "sales.orders.fct_orders.coupons")
+        term.wait_selected("fct_orders.coupons")
+        term.send(ENTER)
+        term.wait_selected("▸ coupons array")
+
+
 def test_use_makes_names_relative_and_errors_are_shown(lw: Lakewalk) -> None:
     with browse(lw, "demo") as term:
         term.send(":use sales.orders", ENTER)
@@ -205,6 +214,10 @@ def test_pick_prints_only_the_name(lw: Lakewalk) -> None:
         # Enter comes before the results that it is meant for.
         term.send("refunds", ENTER)
         assert term.finish() == "c.other.refunds\n"
+    with browse(lw, "pick", "--json", "refunds") as term:
+        term.wait_selected("refunds")
+        term.send(ENTER)
+        assert json.loads(term.finish())["path"] == ["c", "other", "refunds"]
     with browse(lw, "pick") as term:
         term.wait("Pick")
         term.send(ESC)

@@ -46,7 +46,7 @@ def shop(lw: Lakewalk) -> Lakewalk:
 
 
 def test_the_dialog_shows_what_breaks_saves_it_and_renames_in_place(lw: Lakewalk) -> None:
-    with browse(lw, "demo", size=(100, 40)) as term:
+    with browse(lw, "demo") as term:
         term.send(":sales.orders", ENTER)
         term.wait_selected("▾ orders", "fct_orders")
         ask_rename(term, "order_mgmt")
@@ -57,7 +57,10 @@ def test_the_dialog_shows_what_breaks_saves_it_and_renames_in_place(lw: Lakewalk
             "dashboards and pipelines that use the old names break",
             re.compile(r"Breaks +\S"),
             "bi.exec.revenue",
+            re.compile(r"\.sql:\d+"),
+            "May break",
             "Checked",
+            "F3 [ ]",
         )
         term.send(F2)
         term.wait("Saved rename-orders-to-order_mgmt.md")
@@ -70,6 +73,19 @@ def test_the_dialog_shows_what_breaks_saves_it_and_renames_in_place(lw: Lakewalk
         term.send("/", "sales.order_mgmt.dim_date")
         term.wait_selected("sales.order_mgmt.dim_date")
     assert "orders" not in lw.names("-c", "demo", "sales")
+
+
+def test_search_and_short_names_follow_a_renamed_metalake(shop: Lakewalk) -> None:
+    with browse(shop, "--metalake", "local", "--use", "c.sales") as term:
+        term.wait_selected("sales")
+        term.send("g")
+        ask_rename(term, "mine")
+        confirm(term, "local")
+        term.wait_selected("▾ mine", "Renamed")
+        term.send(":refunds", ENTER)
+        term.wait_selected("refunds")
+        term.send("/report")
+        term.wait_selected("c.taken.report")
 
 
 def test_the_name_is_validated_as_it_is_typed(shop: Lakewalk) -> None:

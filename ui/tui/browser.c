@@ -183,8 +183,11 @@ static void copy(struct screen *screen)
 
 static void pick(struct screen *screen)
 {
-	screen->tui->picked = selected_name(screen);
-	screen->tui->quit = true;
+	struct path path = node_path(selected(screen));
+
+	tui_pick(screen->tui, selected(screen)->entry->kind, &path,
+		 selected_name(screen));
+	path_release(&path);
 }
 
 static void rename_selected(struct screen *screen)

@@ -80,7 +80,7 @@ static int fill(struct confirm *confirm, size_t references)
 }
 
 /* A long list of references must not push the plan and the choices out of view:
- * its start stands before them, and the whole of it after. */
+ * a part stands before them, and the whole of it after. */
 static void describe(struct confirm *confirm, struct rect room)
 {
 	if (!confirm->stale && !is_checking(confirm) &&

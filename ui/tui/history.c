@@ -202,8 +202,6 @@ static void offer_done(struct job *job)
 	const struct changes *changes = &((struct reader *)job)->changes;
 	struct tui *tui = job->tui;
 
-	if (job->link != tui->link)
-		return;
 	if (job->failed)
 		tui_fail(tui, &job->error);
 	else if (!changes->count)

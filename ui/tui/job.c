@@ -42,7 +42,8 @@ static void finish(void *arg, UNUSED bool cancelled)
 
 	if (!job->abandoned) {
 		detach(job);
-		if (job->ops->done && !job->tui->quit)
+		if (job->ops->done && !job->tui->quit &&
+		    job->link == job->tui->link)
 			job->ops->done(job);
 	}
 	if (job->ops->release)

@@ -12,7 +12,8 @@ struct job;
 struct job_ops {
 	/* On a worker. Fails with the cause in job->error. */
 	int (*run)(struct job *job);
-	/* Optional. On the drawing thread, unless the job was abandoned. */
+	/* Optional. On the drawing thread, unless the job was abandoned or the
+	 * connection has been switched. */
 	void (*done)(struct job *job);
 	/* Optional. Always called, last, to free the other members. */
 	void (*release)(struct job *job);

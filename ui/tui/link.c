@@ -157,6 +157,23 @@ void link_update(struct link *link)
 		  &link->update);
 }
 
+void link_follow_rename(struct link *link, const struct path *from,
+			const struct path *to)
+{
+	struct path place = session_place(link->session);
+
+	if (path_within(&place, from)) {
+		struct path moved = path_rebase(&place, from, to);
+
+		session_use(link->session, &moved);
+		path_release(&moved);
+	}
+	if (from->count == DEPTH_METALAKE &&
+	    str_eq(link->metalake, path_last(from)))
+		str_set(&link->metalake, path_last(to));
+	path_release(&place);
+}
+
 static void poll_throttling(struct link *link)
 {
 	uint64_t count = http_throttle_count();

@@ -2,7 +2,7 @@
 #define LAKEWALK_TUI_LINK_H
 
 /* An open connection with its search index. Jobs hold on to it, so it may
- * outlive a switch to another. Workers may use its first four members;
+ * outlive a switch to another. Workers may use its first three members;
  * the rest is the drawing thread's. */
 
 #include <stdatomic.h>
@@ -17,9 +17,9 @@ struct link {
 	struct index *index;
 	/* NULL if the config's rules cannot be read. */
 	struct naming *naming;
+	struct tui *tui;
 	/* The MetaLake that searches keep to; NULL for all. */
 	char *metalake;
-	struct tui *tui;
 	unsigned holders;
 	/* The server did not answer, so the tree comes from the index. */
 	bool offline;
@@ -50,6 +50,9 @@ void link_retire(struct link *link);
 void link_update(struct link *link);
 /* Crawls again, unless a crawl is running. */
 void link_crawl(struct link *link);
+/* Keeps the place in use, and searches, with what has been renamed. */
+void link_follow_rename(struct link *link, const struct path *from,
+			const struct path *to);
 /* Call before each frame. */
 void link_poll(struct link *link);
 /* Whether names may still be on their way into the index. */

@@ -35,12 +35,6 @@ struct previewer {
 	struct preview preview;
 };
 
-struct fetcher {
-	struct job job;
-	char *name;
-	struct integration integration;
-};
-
 static int preview_run(struct job *job)
 {
 	struct previewer *previewer = (struct previewer *)job;
@@ -297,39 +291,18 @@ void publish_add_open(struct tui *tui, const struct path *source)
 	free(name);
 }
 
-static int fetch_run(struct job *job)
+/* Takes over the integration. */
+static void open_editor(struct tui *tui, struct integration *integration)
 {
-	struct fetcher *fetcher = (struct fetcher *)job;
+	struct wizard *wizard =
+		form_open(tui, &form_ops, sizeof(*wizard),
+			  "Edit integration %s", integration->name);
+	struct form_field *fields = wizard->form.fields;
+	struct place catalog = { integration->to.connection,
+				 path_parent(&integration->to.path) };
+	char *from = place_describe(&integration->from);
+	char *to = place_describe(&catalog);
 
-	if (integration_get(job->session, fetcher->name, &fetcher->integration,
-			    &job->error) == 0)
-		return 0;
-	if (job->error.code != ERR_NOT_FOUND)
-		return -1;
-	return error_set(&job->error, ERR_REFUSED,
-			 "the integration '%s' is kept on another machine: "
-			 "change its namespace there",
-			 fetcher->name);
-}
-
-static void fetch_done(struct job *job)
-{
-	struct integration *integration = &((struct fetcher *)job)->integration;
-	struct place catalog = integration->to;
-	struct wizard *wizard;
-	struct form_field *fields;
-	char *from, *to;
-
-	if (job->failed) {
-		tui_fail(job->tui, &job->error);
-		return;
-	}
-	wizard = form_open(job->tui, &form_ops, sizeof(*wizard),
-			   "Edit integration %s", integration->name);
-	fields = wizard->form.fields;
-	catalog.path = path_parent(&integration->to.path);
-	from = place_describe(&integration->from);
-	to = place_describe(&catalog);
 	add_fields(&wizard->form, from, to);
 	fields[NAME].hidden = true;
 	input_set(&fields[NAME].input, integration->name);
@@ -342,19 +315,19 @@ static void fetch_done(struct job *job)
 	free(to);
 }
 
-static void fetcher_release(struct job *job)
-{
-	free(((struct fetcher *)job)->name);
-	integration_release(&((struct fetcher *)job)->integration);
-}
-
 void publish_edit_open(struct tui *tui, const char *name)
 {
-	static const struct job_ops ops = { fetch_run, fetch_done,
-					    fetcher_release };
-	struct fetcher *fetcher = job_new(tui, &ops, sizeof(*fetcher), NULL);
+	struct integration integration = { 0 };
+	struct error err;
 
-	fetcher->name = xstrdup(name);
-	fetcher->job.brief = true;
-	job_start(&fetcher->job, &tui->opening);
+	if (integration_get(tui->link->session, name, &integration, &err) == 0)
+		open_editor(tui, &integration);
+	else if (err.code == ERR_NOT_FOUND)
+		tui_say(tui, STYLE_WARNING,
+			"It is published by the integration %s, which is kept "
+			"on another machine: change its namespace there.",
+			name);
+	else
+		tui_fail(tui, &err);
+	integration_release(&integration);
 }

@@ -185,3 +185,13 @@ bool tui_may_write(struct tui *tui)
 	tui_fail(tui, &err);
 	return false;
 }
+
+void tui_pick(struct tui *tui, enum kind kind, const struct path *path,
+	      char *name)
+{
+	tui->picked = name;
+	tui->choice.path = path_copy(path);
+	tui->choice.entry.kind = kind;
+	tui->choice.entry.name = xstrdup(path_last(path));
+	tui->quit = true;
+}

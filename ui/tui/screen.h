@@ -50,8 +50,9 @@ struct tui {
 	/* The key that is being dispatched. */
 	int key;
 	bool quit;
-	/* What `pick` prints. */
+	/* What `pick` prints, and what that is the name of. */
 	char *picked;
+	struct target choice;
 	/* Shown in the footer's place. */
 	struct page message;
 	int64_t message_ends;
@@ -60,7 +61,7 @@ struct tui {
 	unsigned brief_jobs;
 	/* The writes that have ended, so that lists know when to reload. */
 	unsigned writes;
-	/* Prepares a screen, or another connection. A key cancels it, since
+	/* Opens another connection. A key cancels it, since
 	 * that key was meant for what is shown now. */
 	struct job *opening;
 };
@@ -95,6 +96,9 @@ void tui_fail(struct tui *tui, const struct error *err);
 void tui_tick_at(struct tui *tui, int64_t time);
 /* Moves to another connection, and takes over its session. */
 void tui_switch(struct tui *tui, struct session *session);
+/* Ends `pick`, which prints name; this takes that over. */
+void tui_pick(struct tui *tui, enum kind kind, const struct path *path,
+	      char *name);
 /* Says why not, if the connection is read-only. */
 bool tui_may_write(struct tui *tui);
 

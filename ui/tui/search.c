@@ -31,6 +31,7 @@ struct finder {
 struct query_job {
 	struct job job;
 	char *query;
+	char *metalake;
 	enum kind kind;
 	struct search_result result;
 	char *gaps;
@@ -65,7 +66,7 @@ static int query_run(struct job *job)
 	struct query_job *query = (struct query_job *)job;
 	struct search_request request = { .query = query->query,
 					  .kind = query->kind,
-					  .metalake = job->link->metalake };
+					  .metalake = query->metalake };
 
 	if (search_run(job->link->index, &request, &query->result,
 		       &job->error) < 0)
@@ -115,6 +116,7 @@ static void query_release(struct job *job)
 
 	search_result_release(&query->result);
 	free(query->gaps);
+	free(query->metalake);
 	free(query->query);
 }
 
@@ -126,6 +128,7 @@ static void start_query(struct finder *finder)
 	struct query_job *query = job_new(tui, &ops, sizeof(*query), finder);
 
 	query->query = xstrdup(input_text(&finder->input));
+	query->metalake = xstrdup(tui->link->metalake);
 	query->kind = tui->tree->filter;
 	query->job.brief = finder->outdated;
 	finder->index_version = tui->link->index_version;
@@ -183,8 +186,10 @@ static void pick_hit(struct screen *screen)
 	if (!hit)
 		return;
 	input_remember(screen->input);
-	screen->tui->picked = name_address(hit->kind, &hit->path);
-	screen->tui->quit = true;
+	tui_pick(screen->tui, hit->kind, &hit->path,
+		 hit->kind == KIND_FIELD
+			 ? name_join(&hit->path, hit->path.count - 1)
+			 : name_full(&hit->path));
 }
 
 static void complete_hit(struct screen *screen)
@@ -271,8 +276,9 @@ static void draw_hit(const struct finder *finder, size_t row)
 
 	pen.x++;
 	pen.end--;
-	pen_right(&pen, draw_kind_style(hit->kind), kind, draw_width(name));
-	if (root->listing && root->listing->count > 1)
+	if (pen_right(&pen, draw_kind_style(hit->kind), kind,
+		      draw_width(name)) &&
+	    root->listing && root->listing->count > 1)
 		pen_right(&pen, STYLE_DIM, lake, draw_width(name));
 	draw_marked(&pen, name, marks, strlen(name) - strlen(last));
 	free(last);

@@ -51,9 +51,11 @@ static void update_tree(const struct task *task)
 	struct tree *tree = task->job.tui->tree;
 	struct node *node = NULL;
 
-	if (!task->job.failed && task->from.count && task->to.count &&
-	    !tree_find(tree, task->kind, &task->to))
-		node = tree_find(tree, task->kind, &task->from);
+	if (!task->job.failed && task->from.count && task->to.count) {
+		link_follow_rename(task->job.link, &task->from, &task->to);
+		if (!tree_find(tree, task->kind, &task->to))
+			node = tree_find(tree, task->kind, &task->from);
+	}
 	if (node)
 		str_set(&node->entry->name, path_last(&task->to));
 	tree_refresh(tree);

@@ -263,6 +263,13 @@ void term_wait(int64_t milliseconds)
 		stop(false);
 }
 
+void term_wait_for_jobs(int64_t milliseconds)
+{
+	struct pollfd jobs = { pool_fd(tty.pool), POLLIN, 0 };
+
+	poll(&jobs, 1, milliseconds < 0 ? 0 : (int)milliseconds);
+}
+
 static bool read_mouse(struct event *out)
 {
 	MEVENT mouse;

@@ -50,6 +50,8 @@ void term_set_mouse(bool on);
 
 /* Sleeps until there is input, the pool wakes or the time is up. */
 void term_wait(int64_t milliseconds);
+/* The same, but input does not end it. */
+void term_wait_for_jobs(int64_t milliseconds);
 /* Never waits; false when no input is left. */
 bool term_read(struct event *out);
 /* Shows what has been drawn. */

@@ -16,7 +16,9 @@ enum {
 	WORKERS = 16,
 	/* In milliseconds: how long a frame waits for brief jobs, */
 	BRIEF_WAIT = 10,
-	/* and the time between frames while something loads, and at rest. */
+	/* and a key that was typed ahead; */
+	CATCH_UP_WAIT = 50,
+	/* the time between frames while something loads, and at rest. */
 	BUSY_TICK = 100,
 	IDLE_TICK = 10000,
 	MESSAGE_ROWS = 4,
@@ -85,18 +87,51 @@ static void tick(struct tui *tui)
 		tui_tick_at(tui, now + BUSY_TICK);
 }
 
+static void take_jobs(struct tui *tui)
+{
+	pool_drain(tui->pool);
+	screen_sweep(tui);
+}
+
+/* Lets brief jobs end, so that a key typed ahead finds what it was meant for:
+ * the children that the key before it opened, or the name that it went to. */
+static void catch_up(struct tui *tui)
+{
+	int64_t limit = clock_monotonic() + CATCH_UP_WAIT;
+
+	tick(tui);
+	while (tui->brief_jobs && clock_monotonic() < limit) {
+		term_wait_for_jobs(limit - clock_monotonic());
+		take_jobs(tui);
+	}
+}
+
+static void take_input(struct tui *tui)
+{
+	bool behind = false;
+	struct event event;
+
+	while (!tui->quit && term_read(&event)) {
+		unsigned before;
+
+		if (behind)
+			catch_up(tui);
+		before = tui->brief_jobs;
+		if (!tui->quit)
+			screen_dispatch(tui, &event);
+		behind = tui->brief_jobs > before || event.key == '\r';
+	}
+}
+
 static void loop(struct tui *tui)
 {
 	int64_t woke = clock_monotonic();
 
 	while (!tui->quit && !term_end_signal()) {
-		struct event event;
 		int64_t now;
 
-		pool_drain(tui->pool);
-		screen_sweep(tui);
-		while (!tui->quit && term_read(&event))
-			screen_dispatch(tui, &event);
+		take_jobs(tui);
+		take_input(tui);
 		if (tui->quit)
 			break;
 		tick(tui);
@@ -194,11 +229,15 @@ int tui_run(struct cli *cli, const struct tui_options *options)
 	loop(&tui);
 	term_close();
 	finish(&tui);
-	if (tui.picked)
+	if (tui.picked && cli->json)
+		cli_print_json(entry_to_json(&tui.choice.entry,
+					     &tui.choice.path, false));
+	else if (tui.picked)
 		cli_print("%s", tui.picked);
 	else if (options->pick)
 		code = EXIT_FINDINGS;
 	free(tui.picked);
+	target_release(&tui.choice);
 	if (term_end_signal())
 		raise(term_end_signal());
 	return code;

@@ -151,29 +151,56 @@ static void describe_checked(const struct uses *uses, struct page *page)
 	free(checked);
 }
 
-/* Adds at most limit rows, and returns how many there are in all. Unless they
- * are whole, each takes one line, on which its owner comes first. */
-static size_t add_rows(const struct uses *uses, struct page *page, size_t limit,
-		       bool whole)
+/* Marks limit rows, taken in turn from each run of one group and kind, so that
+ * many views do not hide that there are files too. The caller frees it. */
+static bool *sample_rows(const struct impact_rows *rows, size_t limit)
+{
+	bool *chosen = xcalloc(rows->count + 1, sizeof(*chosen));
+	bool all = limit >= rows->count;
+
+	for (size_t turn = 0; limit && turn < (all ? 1 : rows->count); turn++)
+		for (size_t i = 0, start = 0; limit && i < rows->count; i++) {
+			const struct impact_row *row = &rows->items[i];
+
+			if (row->first ||
+			    row->ref->kind != rows->items[start].ref->kind)
+				start = i;
+			if (all || i == start + turn) {
+				chosen[i] = true;
+				limit--;
+			}
+		}
+	return chosen;
+}
+
+/* Adds at most limit rows, and returns how many there are in all. With a limit,
+ * each is cut to one line, on which its owner comes first. */
+static size_t add_rows(const struct uses *uses, struct page *page, size_t limit)
 {
 	struct impact_rows rows = { 0 };
 	size_t count;
+	bool *chosen;
 
 	impact_rows(&uses->impact, &rows);
 	count = rows.count;
-	for (size_t i = 0; i < limit && i < count; i++) {
+	chosen = sample_rows(&rows, limit);
+	for (size_t i = 0; i < count; i++) {
 		const struct impact_row *row = &rows.items[i];
-		char *detail = xasprintf("%s%s%s", row->owner,
-					 *row->owner ? " · " : "", row->detail);
+		char *detail;
 
+		if (!chosen[i])
+			continue;
+		detail = xasprintf("%s%s%s", row->owner,
+				   *row->owner ? " · " : "", row->detail);
 		page_row(page, group_style(row),
 			 row->first ? row->group : NULL);
 		page_cell(page, STYLE_PLAIN, row->place);
 		page_cell(page, STYLE_DIM, detail);
-		if (!whole)
+		if (limit != SIZE_MAX)
 			page_clip_row(page);
 		free(detail);
 	}
+	free(chosen);
 	impact_rows_release(&rows);
 	return count;
 }
@@ -185,7 +212,7 @@ void uses_describe(const struct uses *uses, struct page *page, size_t limit)
 
 	if (describe_absence(uses, page))
 		return;
-	count = add_rows(uses, page, limit, limit == SIZE_MAX);
+	count = add_rows(uses, page, limit);
 	found = impact_describe_found(&uses->impact);
 	if (count > limit)
 		text = xasprintf("%s; PgDn lists all", found);
@@ -200,7 +227,7 @@ void uses_describe(const struct uses *uses, struct page *page, size_t limit)
 void uses_describe_all(const struct uses *uses, struct page *page)
 {
 	if (!uses->job && !uses->failed)
-		add_rows(uses, page, SIZE_MAX, true);
+		add_rows(uses, page, SIZE_MAX);
 }
 
 void uses_list(const struct uses *uses, struct page *page)

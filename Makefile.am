@@ -705,5 +705,6 @@ manual_pages = \
 	docs/keys.md \
 	docs/references.md \
 	docs/renaming.md \
+	docs/screenshot.svg \
 	docs/search.md \
 	docs/sentinel.md

@@ -223,7 +223,7 @@ def test_browse_search_and_rename_on_the_real_iceberg_server(
         term.wait_selected("▸ needle_orders")
         term.send("h")
         ask_rename(term, renamed[-1])
-        term.wait("1 table", "not atomic")
+        term.wait("1 visible table", "not atomic")
         confirm(term, unopened[-1])
         term.wait_selected(renamed[-1], "Renamed", "needle_orders")
     assert iceberg_lake.rows((*renamed, "needle_orders")) == ROWS

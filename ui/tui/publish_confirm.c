@@ -51,8 +51,8 @@ static void plan_done(struct job *job)
 	*republish = planner->order.republish;
 	planner->order.republish = (struct republish){ 0 };
 	if (republish->renames)
-		dialog->confirm.uses =
-			uses_adopt(&planner->impact, &planner->unchecked);
+		dialog->confirm.uses = uses_adopt(job->tui, &planner->impact,
+						  &planner->unchecked);
 	from = place_describe(republish->renames ? &republish->integration.to
 						 : &republish->from);
 	to = place_describe(&republish->to);

@@ -3,8 +3,11 @@
 #include "tui/uses.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/cancel.h"
+
+enum { PLACE_WIDTH = 36 };
 
 struct finder {
 	struct job job;
@@ -27,6 +30,7 @@ static void let_go(struct uses *uses)
 	if (--uses->holders)
 		return;
 	impact_release(&uses->impact);
+	strlist_release(&uses->folders);
 	free(uses);
 }
 
@@ -74,14 +78,25 @@ static void find_release(struct job *job)
 	let_go(finder->uses);
 }
 
+static struct uses *uses_new(const struct tui *tui)
+{
+	const struct strlist *scan = &tui->link->session->connection.scan;
+	struct uses *uses = xcalloc(1, sizeof(*uses));
+
+	for (size_t i = 0; i < scan->count; i++)
+		strlist_add(&uses->folders, scan->items[i]);
+	uses->holders = 1;
+	return uses;
+}
+
 struct uses *uses_find(struct tui *tui, enum kind kind, const struct path *path,
 		       int64_t delay)
 {
 	static const struct job_ops ops = { find_run, find_done, find_release };
 	struct finder *finder = job_new(tui, &ops, sizeof(*finder), NULL);
-	struct uses *uses = xcalloc(1, sizeof(*uses));
+	struct uses *uses = uses_new(tui);
 
-	uses->holders = 2;
+	uses->holders++;
 	finder->uses = uses;
 	finder->kind = kind;
 	finder->path = path_copy(path);
@@ -90,11 +105,11 @@ struct uses *uses_find(struct tui *tui, enum kind kind, const struct path *path,
 	return uses;
 }
 
-struct uses *uses_adopt(struct impact *impact, const struct error *failure)
+struct uses *uses_adopt(const struct tui *tui, struct impact *impact,
+			const struct error *failure)
 {
-	struct uses *uses = xcalloc(1, sizeof(*uses));
+	struct uses *uses = uses_new(tui);
 
-	uses->holders = 1;
 	uses->failed = failure->code != ERR_NONE;
 	uses->error = *failure;
 	uses->impact = *impact;
@@ -108,6 +123,40 @@ void uses_drop(struct uses *uses)
 		return;
 	job_abandon(&uses->job);
 	let_go(uses);
+}
+
+/* A file goes by its path within the scanned folder; among several folders,
+ * from that folder's name on. */
+static const char *short_place(const struct uses *uses,
+			       const struct impact_row *row)
+{
+	for (size_t i = 0; row->ref->file && i < uses->folders.count; i++) {
+		const char *folder = uses->folders.items[i];
+		size_t skip = strlen(folder) - str_ends(folder, "/");
+
+		if (!str_starts(row->place, folder) || row->place[skip] != '/')
+			continue;
+		if (uses->folders.count == 1)
+			return row->place + skip + 1;
+		while (skip && row->place[skip - 1] != '/')
+			skip--;
+		return row->place + skip;
+	}
+	return row->place;
+}
+
+/* On one line, a file's first folders give way to its name and line. */
+static void add_place(struct page *page, const char *place, bool cut)
+{
+	const char *end = place, *slash;
+	char *text;
+
+	while (cut && draw_width(end) > PLACE_WIDTH &&
+	       (slash = strchr(end + 1, '/')))
+		end = slash;
+	text = xasprintf("%s%s", end == place ? "" : "…", end);
+	page_cell(page, STYLE_PLAIN, text);
+	free(text);
 }
 
 static enum style group_style(const struct impact_row *row)
@@ -194,7 +243,8 @@ static size_t add_rows(const struct uses *uses, struct page *page, size_t limit)
 				   *row->owner ? " · " : "", row->detail);
 		page_row(page, group_style(row),
 			 row->first ? row->group : NULL);
-		page_cell(page, STYLE_PLAIN, row->place);
+		add_place(page, short_place(uses, row),
+			  limit != SIZE_MAX && row->ref->file);
 		page_cell(page, STYLE_DIM, detail);
 		if (limit != SIZE_MAX)
 			page_clip_row(page);
@@ -251,7 +301,7 @@ void uses_list(const struct uses *uses, struct page *page)
 					  ? ""
 					  : " if renamed");
 		}
-		page_row(page, STYLE_PLAIN, row->place);
+		page_row(page, STYLE_PLAIN, short_place(uses, row));
 		page_text(page, STYLE_DIM, "  %s%s%s", row->detail,
 			  *row->owner ? " · " : "", row->owner);
 	}

@@ -14,6 +14,7 @@ struct uses {
 	struct error error;
 	struct impact impact;
 	/* Private. */
+	struct strlist folders;
 	unsigned holders;
 	atomic_size_t done;
 	atomic_size_t total;
@@ -25,7 +26,8 @@ struct uses *uses_find(struct tui *tui, enum kind kind, const struct path *path,
 		       int64_t delay);
 /* Takes over an impact that was found otherwise, unless failure tells why none
  * was. */
-struct uses *uses_adopt(struct impact *impact, const struct error *failure);
+struct uses *uses_adopt(const struct tui *tui, struct impact *impact,
+			const struct error *failure);
 /* Stops the search and lets go of the result. NULL is ignored. */
 void uses_drop(struct uses *uses);
 

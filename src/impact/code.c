@@ -168,13 +168,17 @@ static void add_joined(struct code *c, struct excerpt *value)
 
 static struct value_context context_of(struct code *c)
 {
-	static const char *const tables[] = {
-		"table",	 "saveAsTable",	 "insertInto",	"writeTo",
-		"toTable",	 "forName",	 "tableExists", "getTable",
-		"read_table",	 "refreshTable", "cacheTable",	"uncacheTable",
-		"listColumns",	 "createTable",	 "tableName",	"mergeInto",
-		"save_as_table", "get_table",	 "to_table",	NULL
-	};
+	static const char *const tables[] = { "table",
+					      "tableExists",
+					      "getTable",
+					      "read_table",
+					      "refreshTable",
+					      "cacheTable",
+					      "uncacheTable",
+					      "listColumns",
+					      "tableName",
+					      "get_table",
+					      NULL };
 	static const char *const unquoted[] = { "load_table",	"create_table",
 						"drop_table",	"rename_table",
 						"table_exists", NULL };
@@ -184,13 +188,20 @@ static struct value_context context_of(struct code *c)
 						"use_database", NULL };
 	static const char *const queries[] = { "sql", "execute", "read_sql",
 					       NULL };
+	static const char *const writers[] = { "saveAsTable",	"insertInto",
+					       "writeTo",	"toTable",
+					       "createTable",	"mergeInto",
+					       "save_as_table", "to_table",
+					       "forName",	NULL };
 	struct value_context context = { 0 };
 
 	if (top(c)->argument)
 		return context;
 	context.unquoted = in_call(c, unquoted);
 	context.is_sql = in_call(c, queries);
-	if (context.unquoted || in_call(c, tables))
+	/* pyiceberg cannot load a view as a table. */
+	context.written = context.unquoted || in_call(c, writers);
+	if (context.written || in_call(c, tables))
 		context.kind = KIND_TABLE;
 	else if (in_call(c, schemas))
 		context.kind = KIND_SCHEMA;

@@ -125,6 +125,7 @@ static void add_hits(struct impact *out, const struct scan *scan,
 			      hit->verdict == VERDICT_CERTAIN, scan->file,
 			      is_template ? "a templated name" : hit->reason);
 		ref->line = line;
+		ref->forwardable = !hit->needs_original;
 		ref->text = xstrdup(hit->text);
 	}
 	if (templated > 1) {

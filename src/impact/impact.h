@@ -45,6 +45,8 @@ struct ref {
 	struct entry *view;
 	/* A view's is higher than that of any view that it reads. */
 	size_t rank;
+	/* It only reads tables, so forwarding views keep it working. */
+	bool forwardable;
 	/* It is of a sort that is never checked, such as dashboards. */
 	bool out_of_reach;
 };
@@ -90,6 +92,9 @@ struct impact {
 	bool lineage;
 	/* A schema, view or file that should have been read could not be. */
 	bool incomplete;
+	/* The caller sets this if forwarding views will stay at the old names;
+	 * rows then say what they keep working. */
+	bool forwarded;
 	/* Private: what the patch needs. */
 	struct subject *subject;
 	struct strlist scan;

@@ -19,6 +19,7 @@ static const struct keyword keywords[] = {
 	{ "cluster", WORD_CLAUSE, KIND_NONE },
 	{ "column", WORD_NOUN, KIND_FIELD },
 	{ "comment", WORD_COMMAND, KIND_TABLE },
+	{ "copy", WORD_COMMAND, KIND_TABLE },
 	{ "create", WORD_DEFINE, KIND_NONE },
 	{ "cross", WORD_OTHER, KIND_NONE },
 	{ "database", WORD_DATABASE, KIND_SCHEMA },
@@ -180,8 +181,7 @@ static bool starts_cte(const struct excerpt *text, struct sql_token name)
 bool keyword_starts_sql(const struct excerpt *text)
 {
 	static const char *const others[] = { "begin",	 "declare", "explain",
-					      "execute", "copy",    "msck",
-					      NULL };
+					      "execute", "msck",    NULL };
 	struct sql_token first = sql_token_at(text, 0), next;
 
 	while (first.type == SQL_BLOCK || first.templated ||

@@ -112,7 +112,7 @@ static void add_owned(struct buf *out, const struct impact *impact,
 }
 
 static void add_group(struct buf *out, const struct impact *impact,
-		      bool certain)
+		      bool certain, const char *title)
 {
 	struct strlist owners = { 0 };
 
@@ -124,8 +124,7 @@ static void add_group(struct buf *out, const struct impact *impact,
 	}
 	strlist_sort(&owners);
 	if (owners.count)
-		buf_puts(out, certain ? "\n## What breaks\n"
-				      : "\n## What may break\n");
+		buf_addf(out, "\n## %s\n", title);
 	for (size_t i = 0; i < owners.count; i++)
 		if (*owners.items[i])
 			add_owned(out, impact, certain, owners.items[i]);
@@ -211,8 +210,9 @@ char *impact_report(const struct impact *impact, const char *name, bool forward)
 			 "table and view, so readers keep\nworking until those "
 			 "are retired. Writers break at once, and so do "
 			 "engines that\ncannot read the views' dialect.\n");
-	add_group(&out, impact, true);
-	add_group(&out, impact, false);
+	add_group(&out, impact, true,
+		  forward ? "What must move to the new name" : "What breaks");
+	add_group(&out, impact, false, "What may break");
 	add_statements(&out, impact, name);
 	buf_puts(&out, "\n## What was not checked\n\nChecked ");
 	add_prose(&out, checked);

@@ -54,6 +54,8 @@ struct mention {
 	bool scattered;
 	/* It counts only if the renamed segment is one of its own parts. */
 	bool dependent;
+	/* The table is written to or redefined, not just read. */
+	bool written;
 	/* It needs fixing but is not worth listing. */
 	bool silent;
 };

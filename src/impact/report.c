@@ -69,24 +69,32 @@ static size_t count_templated(const struct impact *impact)
 	return count;
 }
 
-void impact_rows(const struct impact *impact, struct impact_rows *out)
+static const char *group_of(const struct impact *impact, const struct ref *ref)
+{
+	if (ref->kind == REF_UNCHECKED)
+		return "Unchecked";
+	if (!ref->certain)
+		return "May break";
+	return impact->forwarded && ref->forwardable ? "Migrate" : "Breaks";
+}
+
+static void add_group(const struct impact *impact, const char *group,
+		      struct impact_rows *out)
 {
 	size_t templated = 0, all_templated = count_templated(impact);
-	const char *last_group = NULL;
+	size_t first = out->count;
 
 	for (size_t i = 0; i < impact->count; i++) {
 		const struct ref *ref = &impact->refs[i];
 		struct impact_row *row;
 
 		templated += is_templated(ref);
-		if (ref->out_of_reach || templated > TEMPLATED_ROWS + 1)
+		if (ref->out_of_reach || templated > TEMPLATED_ROWS + 1 ||
+		    !str_eq(group_of(impact, ref), group))
 			continue;
 		row = ARRAY_ADD(out->items, out->count);
-		row->group = ref->kind == REF_UNCHECKED ? "Unchecked"
-			     : ref->certain		? "Breaks"
-							: "May break";
-		row->first = !str_eq(row->group, last_group);
-		last_group = row->group;
+		row->group = group;
+		row->first = out->count == first + 1;
 		row->ref = ref;
 		row->owner = ref->owner ? xasprintf("owner: %s", ref->owner)
 					: xstrdup("");
@@ -102,6 +110,15 @@ void impact_rows(const struct impact *impact, struct impact_rows *out)
 			row->detail = detail_of(impact, ref);
 		}
 	}
+}
+
+void impact_rows(const struct impact *impact, struct impact_rows *out)
+{
+	static const char *const groups[] = { "Breaks", "Migrate", "May break",
+					      "Unchecked" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+		add_group(impact, groups[i], out);
 }
 
 void impact_rows_release(struct impact_rows *rows)

@@ -8,7 +8,8 @@
 
 /* One line of the dialog, the "Used by" tab and `refs`. */
 struct impact_row {
-	/* "Breaks", "May break" or "Unchecked"; static. */
+	/* "Breaks", "Migrate" (see impact->forwarded), "May break" or
+	 * "Unchecked"; static. */
 	const char *group;
 	/* It is the first of its group, and so shows the group's name. */
 	bool first;

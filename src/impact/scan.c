@@ -147,6 +147,9 @@ void scan_mention(struct scan *scan, const struct excerpt *text,
 						   : mention->start);
 	hit->verdict = found.verdict;
 	hit->reason = found.reason;
+	hit->needs_original =
+		mention->written ||
+		(kind_is_object(mention->kind) && mention->kind != KIND_TABLE);
 	hit->text = hit_text(text, mention);
 }
 

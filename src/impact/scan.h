@@ -12,6 +12,8 @@ struct scan_hit {
 	enum verdict verdict;
 	const char *reason;
 	char *text;
+	/* A view at the old name would not serve it. */
+	bool needs_original;
 };
 
 /* Starts zeroed, but for the subject and what is marked optional. */

@@ -492,6 +492,13 @@ static void classify(struct reader *r, struct mention *name,
 	}
 	if (called)
 		name->kind = KIND_FUNCTION;
+	/* A source outside FROM and USING is the target of UPDATE or MERGE. */
+	if (name->kind == KIND_TABLE && r->expect.source)
+		name->written = (!top(r)->in_from && !follows(r, "using")) ||
+				sql_token_is(r->text, &r->before, "delete");
+	else if (name->kind == KIND_TABLE)
+		name->written = r->verb != WORD_TABLE && r->verb != WORD_SHOW &&
+				!follows(r, "describe") && !follows(r, "like");
 	if (r->expect.or_catalog && name->count == 1 &&
 	    subject_catalog(r->scan->subject, name->parts[0].text))
 		name->kind = KIND_CATALOG;

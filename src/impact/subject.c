@@ -72,6 +72,8 @@ static bool is_ascii(const char *text)
 
 static bool same_name(const char *a, const char *b)
 {
+	if (!a || !b)
+		return false;
 	return is_ascii(a) && is_ascii(b) ? !strcasecmp(a, b)
 					  : utf8_fold_eq(a, b);
 }

@@ -191,6 +191,7 @@ static bool read_whole_name(struct scan *scan, const struct excerpt *value,
 			    const struct value_context *context)
 {
 	struct mention name = { .kind = context->kind,
+				.written = context->written,
 				.doubt = context->doubt };
 	struct sql_token first = sql_token_at(value, 0);
 	bool whole;

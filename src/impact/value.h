@@ -13,6 +13,8 @@ struct value_context {
 	bool use;
 	/* Its segments are never quoted, as for pyiceberg. */
 	bool unquoted;
+	/* It names a table to write to. */
+	bool written;
 	/* It is known to be SQL. */
 	bool is_sql;
 	/* It stands in SQL, where most strings are data. */

@@ -23,6 +23,8 @@ struct node {
 	enum verdict direct;
 	const char *reason;
 	struct path reads;
+	/* It uses a function or a volume of the subject. */
+	bool needs_original;
 	/* Once it is reached; depth is 0 until then. */
 	int depth;
 	bool certain;
@@ -94,6 +96,8 @@ static void read_sql(struct graph *g, struct node *node, const char *sql)
 			     .context = g };
 
 	census_scan_view(&scan, &node->view->path, &node->view->entry, sql);
+	for (size_t i = 0; i < scan.hit_count; i++)
+		node->needs_original |= scan.hits[i].needs_original;
 	for (size_t i = 0; i < scan.hit_count; i++)
 		if (scan.hits[i].verdict >= VERDICT_POSSIBLE &&
 		    scan.hits[i].verdict >= node->direct) {
@@ -186,6 +190,7 @@ static void spread(struct graph *g, bool certain, struct node **queue)
 			reader->depth = queue[i]->depth + 1;
 			reader->certain = certain;
 			reader->through = queue[i];
+			reader->needs_original = queue[i]->needs_original;
 			queue[length++] = reader;
 		}
 }
@@ -225,6 +230,7 @@ static void add_ref(struct impact *out, const struct node *node)
 	ref->path = path_copy(&node->view->path);
 	ref->depth = node->depth;
 	ref->rank = node->rank;
+	ref->forwardable = !node->needs_original;
 	ref->owner = xstrdup(node->view->entry.owner);
 	ref->through = path_copy(node->through ? &node->through->view->path
 					       : &node->reads);

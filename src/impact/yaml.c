@@ -250,9 +250,9 @@ static void read_value(struct walk *w, const yaml_event_t *event)
 		level->settings.custom_schema |=
 			key[0] == '+' || str_eq(above(w, 1)->key, "config");
 	} else {
-		free(part.text);
 		if (w->scan)
 			read_text(w, &part, dotted && setting == SETTING_TABLE);
+		free(part.text);
 	}
 }
 

@@ -134,6 +134,25 @@ def test_only_uses_of_forwarders_count_for_retire(shop: Lakewalk) -> None:
     assert places(refs) == ["a.sql:1"]
 
 
+def test_forwarders_serve_readers_but_not_writers(shop: Lakewalk) -> None:
+    seed(shop, view("bi.a.reader", QUERY), view("bi.a.caller", "SELECT shop.sales.tax(1)"))
+    statements = (
+        "INSERT INTO shop.sales.orders",
+        f"{QUERY};",
+        "DELETE FROM shop.sales.orders;",
+        "MERGE INTO shop.sales.orders",
+        "USING shop.sales.orders;",
+    )
+    write(shop.cwd, {"a.sql": "\n".join(statements), "b.py": "df.writeTo('shop.sales.orders')"})
+    result = shop.run("rename", "shop.sales", "revenue", "--forward", "--dry-run", "--scan", ".")
+
+    def group(name: str) -> list[str]:
+        return [line.split()[1] for line in result.lines if line.startswith(name)]
+
+    assert group("Breaks") == ["bi.a.caller", "a.sql:1", "a.sql:3", "a.sql:4", "b.py:1"]
+    assert group("Migrate") == ["bi.a.reader", "a.sql:2", "a.sql:5"]
+
+
 def test_a_denied_schema_is_counted_and_named(
     lw: Lakewalk, unity_lake: Driver, proxy_for: Any
 ) -> None:

@@ -244,6 +244,8 @@ static void statements_of_every_sort_are_read(void **state UNUSED)
 		  "optimize main.^sales^.a; describe history main.^sales^.a; "
 		  "truncate table main.^sales^.a",
 		  NULL, NULL },
+		{ SQL, "PP", "copy sales.a from 's3://b'; copy into sales.b",
+		  NULL, NULL },
 		{ SQL, "C", "select main.^sales^.tax(total) from t", NULL,
 		  NULL },
 		{ SQL, "C", "comment on column main.^sales^.a.id is 'x'", NULL,

@@ -25,6 +25,7 @@ static int show_impact(struct cli *cli, const struct plan *plan,
 	if (rc == 0) {
 		if (!cli->json)
 			print_head(cli->session, plan);
+		impact.forwarded = plan->forward;
 		refs_print(cli, &impact);
 		changes_print_plan(cli, plan, cli_flag(cli, "dry-run"));
 	}

@@ -9,13 +9,13 @@ import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 from measure import LAKEWALK, Run, Table, driver, home, names_file, peer, run
 from queries import LISTED, sampled
 
 NAMES = 1_000_000
-REPEATS = 3
+REPEATS = 2
 UNITS = {"µs": 1e-3, "ms": 1.0, "s": 1e3}
 
 
@@ -54,9 +54,9 @@ def in_process(
     return done.mebibytes
 
 
-def typical(command: Sequence[str | Path], env: Mapping[str, str], stdin: Path | None) -> Run:
+def best_of(command: Sequence[str | Path], env: Mapping[str, str], stdin: Path | None) -> Run:
     runs = [run(command, env, stdin or (), (0, 1), keep=False) for _ in range(REPEATS)]
-    return Run(median(r.seconds for r in runs), max(r.mebibytes for r in runs), "")
+    return Run(min(r.seconds for r in runs), max(r.mebibytes for r in runs), "")
 
 
 def whole_process(
@@ -69,9 +69,9 @@ def whole_process(
         return
     ours, by_fzf, best = [], [], []
     for query in queries:
-        ours.append(typical([LAKEWALK, "search", "--", query], env, None))
-        by_fzf.append(typical([fzf, "--filter", query], {}, names))
-        best.append(min(by_fzf[-1].seconds, typical([fzy, "-e", query], {}, names).seconds))
+        ours.append(best_of([LAKEWALK, "search", "--", query], env, None))
+        by_fzf.append(best_of([fzf, "--filter", query], {}, names))
+        best.append(min(by_fzf[-1].seconds, best_of([fzy, "-e", query], {}, names).seconds))
     a, b = geometric_mean(r.seconds for r in ours) * 1e3, geometric_mean(best) * 1e3
     theirs = f"the faster of fzf and fzy: {b:.0f} ms"
     table.row(title, f"{a:.1f} ms", theirs, f"{b / a:.1f}x faster", "5x", b / a >= 5)

@@ -15,7 +15,7 @@ static uint64_t seed;
 static size_t below(size_t limit)
 {
 	seed = seed * 6364136223846793005 + 1442695040888963407;
-	return (size_t)(seed >> 33) % limit;
+	return (size_t)((seed >> 32) * limit >> 32);
 }
 
 #define ANY(array) ((array)[below(ARRAY_SIZE(array))])
@@ -160,6 +160,20 @@ static void add_piece(struct buf *out, const char *name)
 	}
 }
 
+/* A long piece of a name, with two letters swapped near its middle. */
+static char *swapped(const char *name)
+{
+	char *text = xstrndup(name, utf8_cut(name, 6 + below(10)));
+	size_t at = strlen(text) / 2 - (text[1] ? below(2) : 0);
+	char letter = text[at];
+
+	if (text[at + 1] && !((letter | text[at + 1]) & 0x80)) {
+		text[at] = text[at + 1];
+		text[at + 1] = letter;
+	}
+	return text;
+}
+
 static char *random_query(const struct lake *lake)
 {
 	static const char *const joints[] = { " ", " ", ".", ".", "" };
@@ -168,6 +182,8 @@ static char *random_query(const struct lake *lake)
 
 	if (!below(15))
 		return name_full(path);
+	if (!below(5))
+		return swapped(path_last(path));
 	for (size_t i = 1; i < path->count; i++) {
 		if (below(4) >= (i + 1 == path->count ? 3U : 1U))
 			continue;

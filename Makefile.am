@@ -700,6 +700,7 @@ sample_files = \
 manual_pages = \
 	docs/architecture.md \
 	docs/commands.md \
+	docs/connections.md \
 	docs/embedded-lake.md \
 	docs/integrations.md \
 	docs/keys.md \

@@ -166,7 +166,7 @@ static void close_level(struct walk *w)
 	strlist_release(&level->table_names);
 	settings_release(&level->settings);
 	free(level->name.text);
-	free(level->key);
+	str_set(&level->key, NULL);
 	if (--w->depth)
 		str_set(&above(w, 0)->key, NULL);
 }

@@ -562,6 +562,7 @@ test_headers = \
 
 test_files = \
 	tests/bench/bench_crawl.py \
+	tests/bench/bench_frames.py \
 	tests/bench/bench_ranking.py \
 	tests/bench/bench_refs.py \
 	tests/bench/bench_rename.py \

@@ -238,8 +238,8 @@ static void refuse_write(struct screen *screen)
 void browser_refresh(struct tui *tui)
 {
 	tui->link->offline = false;
-	tree_refresh(tui->tree);
 	link_crawl(tui->link);
+	tree_refresh(tui->tree);
 }
 
 static void next_filter(struct screen *screen)

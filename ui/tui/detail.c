@@ -85,7 +85,7 @@ static void fetch_done(struct job *job)
 		/* The new listing takes it from the tree and the index. */
 		tui_say(job->tui, STYLE_WARNING, "'%s' no longer exists.",
 			name_text(&fetch->target.path).text);
-		tree_load(tree, node->parent);
+		tree_load(tree, node->parent, node->entry->name);
 	}
 }
 

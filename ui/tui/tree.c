@@ -7,12 +7,18 @@
 #include "search/note.h"
 #include "tui/screen.h"
 
+/* Noting a longer listing would hold up the next search. */
+enum { NOTED_NAMES = 2000 };
+
 struct load {
 	struct job job;
 	enum kind kind;
 	struct path path;
 	/* The server is known to be down, so the index is asked first. */
 	bool offline;
+	bool crawling;
+	/* The child that it should hold, or NULL. */
+	char *expected;
 	bool cached;
 	struct brood brood;
 };
@@ -93,6 +99,19 @@ static bool load_cached(struct load *load)
 	return load->cached;
 }
 
+/* What the user sees can be searched at once, and a name that has vanished
+ * leaves the index. The rest is the crawl's work. */
+static bool is_worth_noting(const struct load *load)
+{
+	const struct listing *listing = load->brood.listing;
+
+	if (load->cached || !kind_is_namespace(load->kind))
+		return false;
+	if (load->expected && !listing_find(listing, KIND_NONE, load->expected))
+		return true;
+	return !load->crawling && listing->count <= NOTED_NAMES;
+}
+
 static int load_run(struct job *job)
 {
 	struct load *load = (struct load *)job;
@@ -107,7 +126,7 @@ static int load_run(struct job *job)
 	}
 	if (rc < 0 && error_is_offline(&job->error) && !listing->count)
 		load_cached(load);
-	if (rc == 0 && !load->cached && kind_is_namespace(load->kind))
+	if (rc == 0 && is_worth_noting(load))
 		index_note_listing(&job->session->connection, load->kind,
 				   &load->path, listing);
 	brood_hatch(&load->brood);
@@ -142,7 +161,7 @@ static void load_done(struct job *job)
 		struct node *child = node->children[i];
 
 		if (child->expanded && tree_is_stale(tree, child))
-			tree_load(tree, child);
+			tree_load(tree, child, NULL);
 	}
 	flatten(tree);
 	if (first)
@@ -155,10 +174,11 @@ static void load_release(struct job *job)
 	struct load *load = (struct load *)job;
 
 	path_release(&load->path);
+	free(load->expected);
 	brood_release(&load->brood);
 }
 
-void tree_load(struct tree *tree, struct node *node)
+void tree_load(struct tree *tree, struct node *node, const char *expected)
 {
 	static const struct job_ops ops = { load_run, load_done, load_release };
 	struct load *load = job_new(tree->tui, &ops, sizeof(*load), node);
@@ -166,6 +186,8 @@ void tree_load(struct tree *tree, struct node *node)
 	load->kind = node->entry->kind;
 	load->path = node_path(node);
 	load->offline = load->job.link->offline;
+	load->crawling = load->job.link->progress.running;
+	load->expected = xstrdup(expected);
 	load->brood.listing = xcalloc(1, sizeof(*load->brood.listing));
 	load->job.brief = load->offline || load->job.session->backend->embedded;
 	node->asked = ++tree->clock;
@@ -179,7 +201,7 @@ struct tree *tree_new(struct tui *tui)
 	tree->tui = tui;
 	tree->root.entry = &tree->root_entry;
 	tree->root.expanded = true;
-	tree_load(tree, &tree->root);
+	tree_load(tree, &tree->root, NULL);
 	return tree;
 }
 
@@ -205,7 +227,7 @@ void tree_expand(struct tree *tree, struct node *node)
 	node->expanded = true;
 	if (!node->job && (!node->listing || node_has_trouble(node) ||
 			   tree_is_stale(tree, node)))
-		tree_load(tree, node);
+		tree_load(tree, node, NULL);
 	flatten(tree);
 	show_children(tree, node);
 }
@@ -323,8 +345,7 @@ static void give_up(struct tree *tree, const struct node *last)
 			"Offline, and '%s' is not among the cached names.",
 			name_text(path).text);
 	else
-		tui_say(tree->tui, STYLE_WARNING,
-			"'%s' no longer exists; it was removed from the index.",
+		tui_say(tree->tui, STYLE_WARNING, "'%s' no longer exists.",
 			name_text(path).text);
 	forget_goal(tree);
 }
@@ -350,7 +371,7 @@ static void pursue(struct tree *tree)
 		return;
 	/* An old listing is no proof that the name is missing. */
 	if (node->asked <= goal->since)
-		tree_load(tree, node);
+		tree_load(tree, node, goal->path.segments[node->depth]);
 	else
 		give_up(tree, node);
 }
@@ -388,7 +409,7 @@ const struct listing *tree_listing(struct tree *tree, const struct path *path)
 void tree_refresh(struct tree *tree)
 {
 	tree->refreshed = tree->clock;
-	tree_load(tree, &tree->root);
+	tree_load(tree, &tree->root, NULL);
 }
 
 static bool cancel_below(struct node *node)

@@ -65,8 +65,9 @@ struct node *tree_find(struct tree *tree, enum kind kind,
 const struct listing *tree_listing(struct tree *tree, const struct path *path);
 /* Whether a refresh has yet to list a node's children again. */
 bool tree_is_stale(const struct tree *tree, const struct node *node);
-/* Lists a node's children again. */
-void tree_load(struct tree *tree, struct node *node);
+/* Lists a node's children again. If the child named expected (may be NULL) is
+ * gone, the index is told. */
+void tree_load(struct tree *tree, struct node *node, const char *expected);
 /* Lists again all that is open, and the rest when it is opened. */
 void tree_refresh(struct tree *tree);
 /* Stops all loading; false if there was none. */

@@ -158,6 +158,21 @@ def test_a_rename_that_is_only_acknowledged_is_a_failure(lw, iceberg_lake, proxy
     lw("rename", table, "sales", "--yes", code=(3, 4))
 
 
+def test_a_table_that_the_login_cannot_see_survives(lw, iceberg_lake, proxy):
+    old, new = iceberg_lake.schema(), iceberg_lake.scratch()
+    for name in ("a", "b", "hidden"):
+        iceberg_lake.create_table((*old, name))
+
+    def hide(page):
+        page["identifiers"] = [each for each in page["identifiers"] if each["name"] != "hidden"]
+
+    proxy.rewrite(r"/tables\?", hide)
+    result = str(lw("rename", old, new[-1], "--yes", code=4))
+    assert "2 visible" in result and "cannot see" in result
+    assert iceberg_lake.children(old) == {"hidden": "table"}
+    assert iceberg_lake.children(new) == {"a": "table", "b": "table"}
+
+
 def test_a_dot_is_refused_where_it_would_mean_nesting(lw, iceberg_lake, proxy):
     assert "'.'" in lw("rename", iceberg_lake.schema(), "`x.y`", "--yes", code=2).err
     assert not proxy.writes

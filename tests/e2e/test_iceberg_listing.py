@@ -77,6 +77,15 @@ def test_one_denied_schema_among_many(lw, iceberg_stub, proxy):
     assert "4 of 5" in lw("search", "orders", code=4).err
 
 
+def test_a_throttled_crawl_backs_off_and_ends_whole(lw, iceberg_stub, proxy):
+    iceberg_stub.schemas = {f"s{number}": [f"t{number}"] for number in range(20)}
+    throttle = proxy.fail(TABLES, 429, times=12)
+
+    assert "backing off" in lw("index").err
+    assert throttle.hits == 12
+    assert len(lw("search", "t", "--type", "table").lines) == 20
+
+
 def test_denied_views_leave_the_tables_listed(lw, proxy):
     proxy.answer(r"/views\?", error(403, "ForbiddenException", "needs VIEW_LIST"))
     assert lw.names("main.sales", code=4) == NAMES

@@ -190,3 +190,25 @@ def test_what_is_created_during_a_rename_is_not_dropped(trials):
     result = trials.lw("rename", old, new[-1], "--yes", code=(0, 4))
     homes = [schema for schema in (old, new) if "late" in (lake.children(schema) or {})]
     assert homes == [new] or (homes == [old] and "late" in result.err)
+
+
+@pytest.mark.jvm
+@pytest.mark.parametrize("remote_lake", ["iceberg"], indirect=True)
+def test_a_forwarding_rename_killed_at_each_write(trials):
+    subject, lake, lw = trials.subject, trials.lake, trials.lw
+    for number in itertools.count(1):
+        old, new = subject.path, lake.scratch()
+        killed = trials.kill_at(number, True, "rename", old, new[-1], "--forward")
+        if number % 2:
+            lw("undo", "--yes")
+            subject.check(old, new, f"write {number}, then undo")
+        else:
+            if killed:
+                lw("resume", "--yes")
+            assert lake.children(old) == {"orders": "view", "v_orders": "view", "eu": "schema"}
+            lw("retire", old, "--yes")
+            subject.check(new, old, f"write {number}, then resume and retire")
+        if not killed:
+            break
+    assert number > 1
+    trials.finish()

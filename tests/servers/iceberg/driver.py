@@ -24,7 +24,16 @@ class IcebergDriver(Driver):
     """`client` is the pyiceberg catalog. call() covers what that lacks or cannot spell."""
 
     features = frozenset(Feature)
-    odd_names = ("lkc-9x", "with space", "a+b", "100%", "a/b", "销售订单", "q?x=1&y", "it's`x\"")
+    odd_names: tuple[str, ...] = (
+        "lkc-9x",
+        "with space",
+        "a+b",
+        "100%",
+        "a/b",
+        "销售订单",
+        "q?x=1&y",
+        "it's`x\"",
+    )
 
     def __init__(self, url: str, warehouse: str | None = None, token: str | None = None):
         super().__init__()

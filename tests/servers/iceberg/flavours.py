@@ -49,7 +49,7 @@ class Flavour(Proxy):
 
     def _token(self, request: Request) -> Reply:
         form = request.form
-        client = form.get("client_id"), form.get("client_secret")
+        client: tuple[str | None, ...] = form.get("client_id"), form.get("client_secret")
         if basic := request.headers.get("Authorization", "").removeprefix("Basic "):
             client = tuple(map(unquote, base64.b64decode(basic).decode().split(":", 1)))
         if form.get("grant_type") != "client_credentials" or client != (CLIENT_ID, CLIENT_SECRET):

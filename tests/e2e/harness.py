@@ -90,8 +90,12 @@ class Running:
     def err(self) -> str:
         return self._read(self._err.fileno())
 
-    def signal(self, number: int) -> None:
+    def expect_signal(self, number: int) -> None:
+        """Dying of it will not count as a crash."""
         self._signals.add(number)
+
+    def signal(self, number: int) -> None:
+        self.expect_signal(number)
         self.process.send_signal(number)
 
     def kill(self) -> None:

@@ -6,10 +6,13 @@ undoes. Trials follow each other on one schema, which therefore must come throug
 
 import itertools
 import re
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
 
 import pytest
+from e2e.harness import ROOT
 from servers.driver import ROWS, Driver, Feature, Path
 from servers.lakes import REMOTE
 from servers.proxy import Proxy
@@ -212,3 +215,33 @@ def test_a_forwarding_rename_killed_at_each_write(trials):
             break
     assert number > 1
     trials.finish()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs LD_PRELOAD")
+@pytest.mark.parametrize("recovery", ["resume", "undo"])
+@pytest.mark.parametrize("forward", [False, True], ids=["plain", "forward"])
+def test_the_embedded_lake_killed_at_each_flush(lw, local_lake, tmp_path, forward, recovery):
+    shim = tmp_path / "kill_at_sync.so"
+    source = ROOT / "tests" / "servers" / "kill_at_sync.c"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", shim, source], check=True)
+    sanitizer = lw.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"
+    lw.connect(local_lake)
+    subject, recovered = Subject(local_lake), 0
+
+    for number in itertools.count(1):
+        old, new = subject.path, local_lake.scratch()
+        env = {"LD_PRELOAD": str(shim), "KILL_AT_SYNC": str(number), "ASAN_OPTIONS": sanitizer}
+        running = lw.start("rename", old, new[-1], "--yes", *["--forward"] * forward, env=env)
+        running.expect_signal(9)
+        killed = running.wait((0, -9)).code
+        states = [line["state"] for line in lw.json("history") if new[-1] in str(line)]
+        if states == ["stopped"]:
+            lw(recovery, "--yes")
+            recovered += 1
+        renamed = states == ["done"] or (states == ["stopped"] and recovery == "resume")
+        if renamed and forward:
+            lw("retire", old, "--yes")
+        subject.check(*((new, old) if renamed else (old, new)), f"flush {number}: {states}")
+        if not killed:
+            break
+    assert recovered

@@ -108,6 +108,34 @@ static void one_typo_is_allowed_when_nothing_matches(void **state)
 	assert_finds(lake, "inx", "");
 }
 
+static void a_typo_may_be_anywhere(void **state)
+{
+	static const char *const names[] = { "ledger", "refunds", "shipment",
+					     "warehouse_stock" };
+	struct lake *lake = lake_of(state, "c.s.ledger; c.s.refunds;"
+					   "c.s.shipment; c.s.warehouse_stock");
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *name = names[i];
+		char *full = xasprintf("c.s.%s", name);
+
+		for (int at = 0; name[at + 1]; at++) {
+			char *typos[] = {
+				xasprintf("%.*sq%s", at, name, name + at),
+				xasprintf("%.*sq%s", at, name, name + at + 1),
+				xasprintf("%.*s%c%c%s", at, name, name[at + 1],
+					  name[at], name + at + 2),
+			};
+
+			for (size_t t = 0; t < ARRAY_SIZE(typos); t++) {
+				assert_first(lake, typos[t], full);
+				free(typos[t]);
+			}
+		}
+		free(full);
+	}
+}
+
 static void assert_marks(struct lake *lake, const char *query,
 			 const char *expected)
 {
@@ -206,6 +234,7 @@ int main(void)
 		LAKE_TEST(dots_match_by_segment_and_words_in_any_order),
 		LAKE_TEST(case_is_folded_in_every_script),
 		LAKE_TEST(one_typo_is_allowed_when_nothing_matches),
+		LAKE_TEST(a_typo_may_be_anywhere),
 		LAKE_TEST(matched_letters_are_marked),
 		LAKE_TEST(kinds_and_metalakes_narrow_the_search),
 		LAKE_TEST(any_text_is_a_query),

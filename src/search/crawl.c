@@ -2,6 +2,7 @@
 
 #include "search/crawl.h"
 
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,6 +17,8 @@
 #define DUE_AFTER ((int64_t)60 * 60 * 1000)
 #define RESUME_WITHIN (24 * DUE_AFTER)
 #define FOLLOW_EVERY 200
+
+#define BACKGROUND_NICENESS 10
 
 struct crawl {
 	struct index *index;
@@ -224,10 +227,22 @@ static struct crawl *crawl_new(struct index *index,
 	return crawl;
 }
 
+/* Leaves the processor to the thread that draws. Elsewhere, a priority is the
+ * whole process's. */
+static void lower_thread_priority(void)
+{
+#if defined(__linux__)
+	setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
+#elif defined(PRIO_DARWIN_THREAD)
+	setpriority(PRIO_DARWIN_THREAD, 0, PRIO_DARWIN_BG);
+#endif
+}
+
 static void run_in_background(void *crawl)
 {
 	struct error told_by_progress;
 
+	lower_thread_priority();
 	crawl_lake(crawl, &told_by_progress);
 }
 

@@ -18,12 +18,11 @@ def small(lw: Lakewalk) -> Lakewalk:
     return lw
 
 
-def assert_straight(frame: Frame) -> None:
-    for row in frame.cells[2:-2]:
-        assert row[0].data == "│" and row[-1].data in ("│", "┃"), frame.text
+def is_straight(frame: Frame) -> bool:
+    """Every box's sides run from its corners down, and the last is at the screen's edge."""
     corners = [x for x, cell in enumerate(frame.cells[1]) if cell.data in ("┐", "┌")]
-    for row in frame.cells[2:-2]:
-        assert all(row[x].data in ("│", "┃") for x in corners), frame.text
+    sides = {row[x].data for row in frame.cells[2:-2] for x in corners}
+    return corners[-1:] == [len(frame.cells[1]) - 1] and sides <= {"│", "┃"}
 
 
 @pytest.mark.parametrize("width", [80, 41])
@@ -33,14 +32,14 @@ def test_wide_characters_leave_straight_borders(lw: Lakewalk, width: int) -> Non
         term.wait_selected("▾ s", "a销售")
         for name in sorted(WIDE_NAMES):
             term.send("j")
-            assert_straight(term.wait_selected(name[:6]))
+            assert is_straight(term.wait_selected(name[:6]))
         term.send("g")
         frame = term.wait_selected("local")
         assert "订" not in frame.text
         term.send("/", "订单历")
         term.wait("1 match ")
         term.send(BACKSPACE)
-        assert_straight(term.wait("/ 订单 ", "2 matches", "c.s.`销售订单` "))
+        assert is_straight(term.wait("/ 订单 ", "2 matches", "c.s.`销售订单` "))
 
 
 def test_a_tiny_terminal_can_rename(lw: Lakewalk) -> None:
@@ -62,12 +61,12 @@ def test_resizing_lays_out_anew(small: Lakewalk) -> None:
     with browse(small, "c.s.table_30") as term:
         term.wait_selected("table_30", "Fields")
         term.resize(40, 10)
-        assert_straight(term.wait(lambda f: "table_30" in f.selected, without="Fields"))
+        term.wait(is_straight, lambda frame: "table_30" in frame.selected, without="Fields")
         for size in ((3, 2), (1, 1), (12, 4)):
             term.resize(*size)
             term.wait()
         term.resize(140, 50)
-        assert_straight(term.wait_selected("table_30", "table_00", "Fields"))
+        term.wait_selected("table_30", "table_00", "Fields", is_straight)
 
 
 def test_the_mouse_selects_opens_and_scrolls(small: Lakewalk) -> None:

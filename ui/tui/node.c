@@ -41,6 +41,8 @@ void node_release(struct node *node)
 {
 	job_abandon(&node->job);
 	free_children(node->listing, node->children);
+	node->listing = NULL;
+	node->children = NULL;
 }
 
 static bool node_within(const struct node *node, const struct node *ancestor)
@@ -77,10 +79,14 @@ void node_adopt(struct node *node, struct brood *brood, struct node **selected)
 	for (size_t i = 0; i < old_count; i++) {
 		struct node *child = old.nodes[i];
 
-		if ((child->listing || child->job || child == *selected) &&
-		    !carry_over(&old.nodes[i], brood) &&
-		    node_within(*selected, child))
+		if (!(child->listing || child->job || child == *selected) ||
+		    carry_over(&old.nodes[i], brood))
+			continue;
+		if (node_within(*selected, child)) {
 			lost = i;
+			*selected = NULL;
+		}
+		node_release(child);
 	}
 	node->listing = brood->listing;
 	node->children = brood->nodes;

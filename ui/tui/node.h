@@ -38,9 +38,10 @@ struct brood {
 void brood_hatch(struct brood *brood);
 void brood_release(struct brood *brood);
 
-/* Gives a node new children, and leaves the old ones in brood. A child that is
- * still there stays the same node if it was opened or is *selected. If
- * *selected is gone, it becomes the nearest that is left. */
+/* Gives a node new children, and leaves the old ones in brood, which a worker
+ * may then release. A child that is still there stays the same node if it was
+ * opened or is *selected. If *selected is gone, it becomes the nearest that is
+ * left. */
 void node_adopt(struct node *node, struct brood *brood, struct node **selected);
 /* Frees all below a node, and abandons its job. */
 void node_release(struct node *node);

@@ -7,8 +7,7 @@
 #include "search/note.h"
 #include "tui/screen.h"
 
-/* Noting a longer listing would hold up the next search. */
-enum { NOTED_NAMES = 2000 };
+enum { LONG_LISTING = 2000 };
 
 struct load {
 	struct job job;
@@ -100,7 +99,8 @@ static bool load_cached(struct load *load)
 }
 
 /* What the user sees can be searched at once, and a name that has vanished
- * leaves the index. The rest is the crawl's work. */
+ * leaves the index. A long listing, which would hold up the next search, is
+ * left to the crawl. */
 static bool is_worth_noting(const struct load *load)
 {
 	const struct listing *listing = load->brood.listing;
@@ -109,7 +109,7 @@ static bool is_worth_noting(const struct load *load)
 		return false;
 	if (load->expected && !listing_find(listing, KIND_NONE, load->expected))
 		return true;
-	return !load->crawling && listing->count <= NOTED_NAMES;
+	return !load->crawling && listing->count <= LONG_LISTING;
 }
 
 static int load_run(struct job *job)
@@ -138,6 +138,38 @@ bool tree_is_stale(const struct tree *tree, const struct node *node)
 	return node->asked <= tree->refreshed;
 }
 
+static void load_release(struct job *job)
+{
+	struct load *load = (struct load *)job;
+
+	path_release(&load->path);
+	free(load->expected);
+	brood_release(&load->brood);
+}
+
+static int discard_run(struct job *job)
+{
+	struct load *load = (struct load *)job;
+
+	brood_release(&load->brood);
+	load->brood = (struct brood){ 0 };
+	return 0;
+}
+
+/* Freeing a long listing would cost a frame. */
+static void discard(struct tui *tui, struct brood *old)
+{
+	static const struct job_ops ops = { discard_run, NULL, load_release };
+	struct load *load;
+
+	if (!old->listing || old->listing->count <= LONG_LISTING)
+		return;
+	load = job_new(tui, &ops, sizeof(*load), NULL);
+	load->brood = *old;
+	*old = (struct brood){ 0 };
+	job_start(&load->job, NULL);
+}
+
 static void pursue(struct tree *tree);
 
 static void load_done(struct job *job)
@@ -148,6 +180,7 @@ static void load_done(struct job *job)
 	bool first = !node->listing;
 
 	node_adopt(node, &load->brood, &tree->selected);
+	discard(job->tui, &load->brood);
 	node->cached = load->cached;
 	if (load->cached && !job->link->offline)
 		tui_say(job->tui, STYLE_WARNING,
@@ -167,15 +200,6 @@ static void load_done(struct job *job)
 	if (first)
 		show_children(tree, node);
 	pursue(tree);
-}
-
-static void load_release(struct job *job)
-{
-	struct load *load = (struct load *)job;
-
-	path_release(&load->path);
-	free(load->expected);
-	brood_release(&load->brood);
 }
 
 void tree_load(struct tree *tree, struct node *node, const char *expected)

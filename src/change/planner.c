@@ -221,20 +221,29 @@ int planner_move(struct backend *be, struct plan *plan,
 	return rc;
 }
 
-/* Whether the plan has a reason for this to be in the old schema still. */
-static bool is_expected(const struct plan *plan, enum kind kind,
-			const struct path *path)
+/* Adds the keys of the names that the plan has a reason to find in the old
+ * schema still. A forwarder may be there whatever the journal says of it, and
+ * its own step reports a view that is not one. */
+static void find_expected(const struct plan *plan, enum step_action action,
+			  struct map *out)
 {
 	for (size_t i = 0; i < plan->count; i++) {
-		const struct step *step = &plan->steps[i];
+		if (plan->steps[i].action == action) {
+			char *key = path_key(&plan->steps[i].from);
 
-		if (step->kind == kind && path_eq(&step->from, path) &&
-		    (step->action == STEP_SWEEP ||
-		     (step->action == STEP_FORWARD &&
-		      step->state == STEP_DONE)))
-			return true;
+			map_put(out, key, NULL);
+			free(key);
+		}
 	}
-	return false;
+}
+
+static bool is_expected(const struct map *expected, const struct path *path)
+{
+	char *key = path_key(path);
+	bool found = map_has(expected, key);
+
+	free(key);
+	return found;
 }
 
 int planner_sweep(struct backend *be, struct plan *plan, size_t number,
@@ -242,16 +251,21 @@ int planner_sweep(struct backend *be, struct plan *plan, size_t number,
 {
 	struct path schema = path_copy(&plan->steps[number].from);
 	struct planner planner = { .be = be, .plan = plan };
+	struct map expected[KIND_COUNT] = { 0 };
 	struct listing listing;
 	int rc = backend_list(be, KIND_SCHEMA, &schema, 0, &listing, err);
 
+	if (listing.count) {
+		find_expected(plan, STEP_SWEEP, &expected[KIND_SCHEMA]);
+		find_expected(plan, STEP_FORWARD, &expected[KIND_VIEW]);
+	}
 	/* A schema that only its children made goes with the last of them. */
 	if (rc < 0 && err->code == ERR_NOT_FOUND)
 		rc = 0;
 	for (size_t i = 0; rc == 0 && i < listing.count; i++) {
 		struct path path = path_child(&schema, listing.entries[i].name);
 
-		if (!is_expected(plan, listing.entries[i].kind, &path)) {
+		if (!is_expected(&expected[listing.entries[i].kind], &path)) {
 			strlist_add(found, name_text(&path).text);
 			if (extend)
 				rc = survey_take(be, &path, &listing.entries[i],
@@ -268,6 +282,8 @@ int planner_sweep(struct backend *be, struct plan *plan, size_t number,
 	if (rc == 0)
 		rc = plan_piecewise(&planner, err);
 	survey_release(&planner.survey);
+	map_release(&expected[KIND_SCHEMA], NULL);
+	map_release(&expected[KIND_VIEW], NULL);
 	listing_release(&listing);
 	path_release(&schema);
 	return rc;

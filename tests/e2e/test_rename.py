@@ -5,6 +5,7 @@ import threading
 
 import pytest
 from servers.process import wait_for
+from servers.web import hang_up
 
 SEED = "c.sales.orders\nc.sales.returns\nc.sales.eu.orders\nc.other.t\n"
 
@@ -196,3 +197,30 @@ def test_a_damaged_journal_stops_the_change_before_it_starts(shop):
     journal.write_bytes(b"not a database, but long enough to look like one" * 100)
     assert "damaged" in shop.run("rename", "c.sales", "revenue", "--yes", code=3).err
     assert "sales" in shop.names("c") and journal.read_bytes().startswith(b"not a")
+
+
+def kill_at(lw, proxy, match, *command, after=True):
+    """Runs a command, and kills it at the first request that matches."""
+    started = threading.Event()
+
+    def kill(request, forward):
+        if after:
+            forward(request)
+        started.wait()
+        running.kill()
+        return hang_up()
+
+    proxy.on(match, kill, times=1)
+    running = lw.start(*command, "--yes")
+    started.set()
+    running.wait(code=-9)
+    proxy.settle()
+
+
+@pytest.mark.jvm
+def test_a_resume_takes_no_forwarder_for_a_newcomer(lw, iceberg_lake, served):
+    old, new, proxy = served
+    kill_at(lw, proxy, "POST .*/views$", "rename", old, new[1], "--forward")
+    lw.run("resume", "--yes")
+    assert iceberg_lake.children(old) == dict.fromkeys("abc", "view")
+    assert iceberg_lake.children(new) == dict.fromkeys("abc", "table")

@@ -14,6 +14,8 @@
  * that this one undoes. */
 #define COPIED "copied"
 #define DISCARD "discard"
+/* When the original of either copy was created, which stands in for an id. */
+#define ORIGINAL "original"
 
 static bool is_ours(const struct step *step, const struct entry *entry)
 {
@@ -102,6 +104,16 @@ static int refuse_fork(const struct step *step, struct error *err)
 			 name_text(&step->to).text);
 }
 
+/* The original has been forgotten, so the copy is all that is left of it. */
+static int refuse_newcomer(const struct path *name, const struct path *copy,
+			   struct error *err)
+{
+	return error_set(err, ERR_REFUSED,
+			 "'%s' has been created since its namesake was copied "
+			 "to '%s'; both were kept: deregister the newcomer",
+			 name_text(name).text, name_text(copy).text);
+}
+
 static int copy_once(struct attempt *attempt, const struct entry *source,
 		     bool exists, struct error *err)
 {
@@ -113,6 +125,8 @@ static int copy_once(struct attempt *attempt, const struct entry *source,
 	cJSON_AddItemToArray(
 		copied,
 		cJSON_CreateString(source->revision ? source->revision : ""));
+	cJSON_DeleteItemFromObjectCaseSensitive(step->data, ORIGINAL);
+	json_add_int(step->data, ORIGINAL, source->created);
 	if (attempt->save(attempt, err) < 0)
 		return -1;
 	if (backend_copy(attempt->be, step->kind, &step->from, &step->to,
@@ -133,6 +147,10 @@ static int bring_up_to_date(struct attempt *attempt, const struct entry *source,
 	bool equal = target && str_eq(source->revision, target->revision);
 	bool same;
 
+	if (target && (copied ? source : target)->created !=
+			      json_int(step->data, ORIGINAL, 0))
+		return copied ? refuse_newcomer(&step->from, &step->to, err)
+			      : refuse_newcomer(&step->to, &step->from, err);
 	if (target && !copied)
 		return equal || is_listed(json_get(step->data, DISCARD),
 					  source->revision)

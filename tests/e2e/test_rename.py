@@ -224,3 +224,32 @@ def test_a_resume_takes_no_forwarder_for_a_newcomer(lw, iceberg_lake, served):
     lw.run("resume", "--yes")
     assert iceberg_lake.children(old) == dict.fromkeys("abc", "view")
     assert iceberg_lake.children(new) == dict.fromkeys("abc", "table")
+
+
+@pytest.fixture
+def copied(lw, glue_standin, proxy_for):
+    """A Glue table that is to be renamed, a free name, and the proxy."""
+    schema = glue_standin.schema()
+    glue_standin.create_table((*schema, "orders"))
+    proxy = proxy_for(glue_standin)
+    lw.connect(glue_standin, proxy)
+    return (*schema, "orders"), (*schema, "sales"), proxy
+
+
+def deletes_a_table(request):
+    return request.headers.get("X-Amz-Target") == "AWSGlue.DeleteTable"
+
+
+@pytest.mark.parametrize("recovery", ["resume", "undo"])
+def test_a_recreated_name_is_not_taken_for_the_original(lw, glue_standin, copied, recovery):
+    old, new, proxy = copied
+    files = glue_standin.identity(old)
+    kill_at(lw, proxy, deletes_a_table, "rename", old, new[-1])
+    glue_standin.create_table(old)
+    written = len(proxy.writes)
+    assert "created since" in lw.run(recovery, "--yes", code=4).err
+    assert len(proxy.writes) == written
+
+    glue_standin.client.delete_table(DatabaseName=old[1], Name=old[2])
+    lw.run(recovery, "--yes")
+    assert glue_standin.identity(new if recovery == "resume" else old) == files

@@ -61,3 +61,10 @@ bool error_is_offline(const struct error *err)
 {
 	return err->code == ERR_NETWORK || err->code == ERR_UNAVAILABLE;
 }
+
+bool error_is_lasting(const struct error *err)
+{
+	return !error_is_offline(err) && err->code != ERR_LOGIN &&
+	       err->code != ERR_THROTTLED && err->code != ERR_CANCELLED &&
+	       err->code != ERR_FILE;
+}

@@ -54,5 +54,7 @@ static inline int error_failure(void)
 
 /* Whether the server could not be reached or is down. */
 bool error_is_offline(const struct error *err);
+/* Whether it is a refusal that another try would only repeat. */
+bool error_is_lasting(const struct error *err);
 
 #endif

@@ -138,6 +138,21 @@ static int copy_once(struct attempt *attempt, const struct entry *source,
 	return -1;
 }
 
+/* A revision does not cover partitions, but completing the copy shows whether
+ * it has any of its own. One that can never be completed must be able to go. */
+static int check_discard(struct attempt *attempt, struct error *err)
+{
+	const struct step *step = attempt->step;
+	bool same;
+
+	if (backend_same(attempt->be, step->kind, &step->to, &step->from, &same,
+			 err) == 0 &&
+	    (same || backend_copy(attempt->be, step->kind, &step->to,
+				  &step->from, true, err) == 0))
+		return 1;
+	return err->code != ERR_REFUSED && error_is_lasting(err) ? 1 : -1;
+}
+
 /* Returns 1 once nothing would be lost with the source. */
 static int bring_up_to_date(struct attempt *attempt, const struct entry *source,
 			    const struct entry *target, struct error *err)
@@ -154,7 +169,7 @@ static int bring_up_to_date(struct attempt *attempt, const struct entry *source,
 	if (target && !copied)
 		return equal || is_listed(json_get(step->data, DISCARD),
 					  source->revision)
-			       ? 1
+			       ? check_discard(attempt, err)
 			       : refuse_fork(step, err);
 	if (target && !equal && !is_listed(copied, target->revision))
 		return refuse_fork(step, err);

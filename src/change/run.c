@@ -179,14 +179,6 @@ static void tell_index(const struct connection *connection,
 		index_note_created(connection, step->kind, step_subject(step));
 }
 
-/* A refusal that another try would only repeat. */
-static bool is_lasting(const struct error *err)
-{
-	return !error_is_offline(err) && err->code != ERR_LOGIN &&
-	       err->code != ERR_THROTTLED && err->code != ERR_CANCELLED &&
-	       err->code != ERR_FILE;
-}
-
 static void conclude(struct run *run, struct step *step, enum finding finding,
 		     struct error *err)
 {
@@ -195,7 +187,8 @@ static void conclude(struct run *run, struct step *step, enum finding finding,
 
 	if (finding == FOUND_DONE)
 		step->state = STEP_DONE;
-	else if (finding == FOUND_GONE || (step->optional && is_lasting(err)))
+	else if (finding == FOUND_GONE ||
+		 (step->optional && error_is_lasting(err)))
 		step->state = STEP_SKIPPED;
 	queue_step(run, step);
 	pthread_mutex_lock(&run->lock);

@@ -253,3 +253,13 @@ def test_a_recreated_name_is_not_taken_for_the_original(lw, glue_standin, copied
     glue_standin.client.delete_table(DatabaseName=old[1], Name=old[2])
     lw.run(recovery, "--yes")
     assert glue_standin.identity(new if recovery == "resume" else old) == files
+
+
+def test_undo_keeps_a_copy_that_has_a_partition_of_its_own(lw, glue_standin, copied):
+    old, new, proxy = copied
+    kill_at(lw, proxy, deletes_a_table, "rename", old, new[-1], after=False)
+    glue_standin.add_partitions(new, ["apac"])
+    assert "apac" in lw.run("undo", "--yes", code=4).err
+    glue_standin.add_partitions(old, ["apac"])
+    lw.run("undo", "--yes")
+    assert glue_standin.children(old[:2]) == {"orders": "table"}

@@ -152,7 +152,8 @@ static enum finding carry_out(struct run *run, struct step *step,
 			  !json_get(step->data, STEP_CHILD);
 	enum finding finding = FOUND_TODO;
 
-	if (attempt.again || is_subject || step_removes(step))
+	if (attempt.again || is_subject || step_removes(step) ||
+	    step->action == STEP_MARK)
 		finding = step_probe(&attempt, err);
 	for (int sends = 0; finding == FOUND_TODO || finding == FOUND_PARTLY;
 	     sends++) {

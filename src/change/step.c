@@ -87,17 +87,41 @@ static int remembered(const struct step *step, struct entry *out,
 
 /* A judge gets what stands at the step's path, or NULL. */
 
+/* Whether each of lakewalk's own properties is as the step has it. */
+static bool has_marks(const struct step *step, const struct entry *entry)
+{
+	const cJSON *values =
+		json_get(json_get(step->data, "entry"), "properties");
+	const cJSON *value;
+
+	cJSON_ArrayForEach(value, values)
+		if (str_starts(value->string, PROP_PREFIX) &&
+		    !str_eq(props_get(&entry->properties, value->string),
+			    value->valuestring))
+			return false;
+	return true;
+}
+
 static enum finding judge_created(struct attempt *attempt,
 				  const struct entry *entry, struct error *err)
 {
+	const struct step *step = attempt->step;
+
 	if (!entry)
 		return FOUND_TODO;
-	if (!attempt->accepted && !attempt->again)
-		return refuse_foreign(&attempt->step->to, entry, err);
-	/* A copy takes several requests. */
-	return attempt->accepted || attempt->step->action != STEP_COPY
-		       ? FOUND_DONE
-		       : FOUND_PARTLY;
+	if (attempt->accepted)
+		return FOUND_DONE;
+	if (!attempt->again || !has_marks(step, entry))
+		return refuse_foreign(&step->to, entry, err);
+	if (step->action != STEP_COPY)
+		return FOUND_DONE;
+	/* A copy takes several requests, and nothing moves in before its end.
+	 */
+	if (step_check_empty(attempt->be, &step->to, err) == 0)
+		return FOUND_PARTLY;
+	return err->code == ERR_NOT_EMPTY
+		       ? refuse_foreign(&step->to, entry, err)
+		       : FOUND_ERROR;
 }
 
 static enum finding judge_removed(struct attempt *attempt UNUSED,
@@ -137,19 +161,28 @@ static enum finding judge_published(struct attempt *attempt,
 }
 
 static enum finding judge_marked(struct attempt *attempt,
-				 const struct entry *entry,
-				 struct error *err UNUSED)
+				 const struct entry *entry, struct error *err)
 {
-	const cJSON *values = json_get(attempt->step->data, "set");
+	const struct step *step = attempt->step;
+	const cJSON *values = json_get(step->data, "set");
+	enum finding finding = FOUND_DONE;
 	const cJSON *value;
 
 	if (!entry)
 		return FOUND_GONE;
-	cJSON_ArrayForEach(value, values)
-		if (!str_eq(props_get(&entry->properties, value->string),
-			    value->valuestring))
-			return FOUND_TODO;
-	return FOUND_DONE;
+	cJSON_ArrayForEach(value, values) {
+		const char *now = props_get(&entry->properties, value->string);
+
+		if (str_eq(now, value->valuestring))
+			continue;
+		if (!str_eq(now, json_str(json_get(step->data, "was"),
+					  value->string)))
+			return error_set(err, ERR_EXISTS,
+					 "someone else has changed '%s' there",
+					 value->string);
+		finding = FOUND_TODO;
+	}
+	return finding;
 }
 
 static int send_move(struct attempt *attempt, struct error *err)

@@ -20,22 +20,32 @@ struct check {
 };
 
 /* A step that was sent may have happened or not. Its inverse reads before it
- * writes, except that a schema must not be copied over its own original. */
+ * writes, but a schema must not be copied over its own original, nor one that
+ * someone else has made be removed. */
+static int needs_inverse(struct backend *be, struct step *step,
+			 struct error *err)
+{
+	struct attempt attempt = { .be = be, .step = step, .again = true };
+	enum finding finding;
+
+	if (step->state != STEP_SENT || step->action <= STEP_TRANSFER ||
+	    !kind_is_namespace(step->kind))
+		return step->state == STEP_SENT || step->state == STEP_DONE;
+	finding = step_probe(&attempt, err);
+	if (finding == FOUND_ERROR)
+		return err->code == ERR_EXISTS ? 0 : -1;
+	return step->action != STEP_REMOVE || finding == FOUND_DONE;
+}
+
 static int add_inverse(struct backend *be, struct step *step, bool drop_new,
 		       struct plan *inverse, struct strlist *notes,
 		       struct error *err)
 {
-	struct attempt attempt = { .be = be, .step = step };
+	int needed = needs_inverse(be, step, err);
 	struct step *added;
 
-	if (step->state == STEP_WAITING || step->state == STEP_SKIPPED)
-		return 0;
-	if (step->state == STEP_SENT && step->action == STEP_REMOVE) {
-		enum finding finding = step_probe(&attempt, err);
-
-		if (finding != FOUND_DONE)
-			return finding == FOUND_ERROR ? -1 : 0;
-	}
+	if (needed <= 0)
+		return needed;
 	if (json_get(step->data, STEP_KEEP) && !drop_new) {
 		strlist_addf(notes,
 			     "The emptied schema '%s' stays, since removing it "

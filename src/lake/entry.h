@@ -8,6 +8,8 @@
 #include "lake/kind.h"
 #include "lake/path.h"
 
+/* What lakewalk's own properties start with. */
+#define PROP_PREFIX "lakewalk."
 /* On a forwarding view, and on a schema kept for such views: the full name
  * that it leads to. */
 #define PROP_FORWARD "lakewalk.forward"

@@ -244,3 +244,23 @@ def test_unity_rules_and_formats(lw, unity_lake):
     result = lw.run(*add)
     assert "main.`lkc-1`" in result.err
     assert "skipped" in result.out and "takes only Delta" in result.out
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_namespace_claimed_during_a_stopped_rename_is_left_alone(lw, publication, exists):
+    pub = publication("unity", tables=["orders"], data=False)
+    old = pub.target.schema("finance")
+    new = pub.target.schema("revenue") if exists else pub.target.scratch("revenue")
+    pub.add(old)
+    pub.proxy.at_write(1, lambda: running.kill())
+    running = lw.start(*pub.rename(new))
+    running.wait(code=-9)
+    second = pub.source.schema("lkc2")
+    pub.source.create_table((*second, "clicks"))
+    pub.add(new, "other", schema=second)
+
+    written = len(pub.proxy.writes)
+    lw.run("resume", "--yes", code=4)
+    lw.run("undo", "--yes")
+    assert len(pub.proxy.writes) == written
+    assert (pub.sync()["state"], pub.sync("other")["state"]) == ("healthy", "healthy")

@@ -263,3 +263,15 @@ def test_undo_keeps_a_copy_that_has_a_partition_of_its_own(lw, glue_standin, cop
     glue_standin.add_partitions(old, ["apac"])
     lw.run("undo", "--yes")
     assert glue_standin.children(old[:2]) == {"orders": "table"}
+
+
+def test_a_schema_made_by_another_after_a_crash_is_not_adopted(lw, glue_standin, copied):
+    table, _, proxy = copied
+    old, new = table[:2], glue_standin.scratch("revenue")
+    kill_at(lw, proxy, proxy.is_write, "rename", old, new[1], after=False)
+    glue_standin.create_schema(new, {"owner": "bi"})
+    glue_standin.create_table((*new, "theirs"))
+    written = len(proxy.writes)
+    assert "did not make" in lw.run("resume", "--yes", code=4).err
+    lw.run("undo", "--drop-new", "--yes")
+    assert len(proxy.writes) == written

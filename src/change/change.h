@@ -77,6 +77,8 @@ struct change_report {
 	struct strlist notes;
 	/* Optional steps that failed. */
 	size_t leftovers;
+	/* It stopped for a cause that a resume would only meet again. */
+	bool stuck;
 };
 
 /* These three stop between steps when cancelled. ERR_INCOMPLETE means that

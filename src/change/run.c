@@ -309,6 +309,7 @@ static int record_failure(struct run *run, struct error *err)
 			  run->plan->steps[i].state == STEP_DONE;
 	journal_end(run->journal, touched ? change->state : CHANGE_FAILED,
 		    run->failure.message, &ignored);
+	run->report->stuck = error_is_lasting(&run->failure);
 	if (!touched) {
 		*err = run->failure;
 		return -1;

@@ -161,27 +161,47 @@ static int swap_with(struct site *old, const struct entry *entry,
 	return rc;
 }
 
-int cleanup_swap(const struct session *home, const struct comparison *current,
-		 const struct row *row, struct error *err)
+void cleanup_open_former(const struct session *home,
+			 const struct comparison *current,
+			 struct former_sites *out)
 {
 	const struct integration *integration = current->integration;
-	int rc = 1;
+	bool publishes = false;
+	struct error ignored;
 
-	for (size_t i = 0; rc > 0 && i < integration->leftover_count; i++) {
+	for (size_t i = 0; i < current->count; i++)
+		publishes = publishes || current->rows[i].action == ROW_PUBLISH;
+	for (size_t i = 0; publishes && i < integration->leftover_count; i++) {
 		const struct place *place = &integration->leftovers[i].place;
-		const struct entry *entry;
-		struct site old = { 0 };
 
 		if (place_is_on(place, current->target.session, NULL) &&
-		    site_load(home, place, true, &old, err) == 0 &&
-		    (entry = site_find(&old, row->source->name)) &&
-		    site_tenure(&old, integration, entry) == TENURE_OWNED)
-			rc = swap_with(&old, entry, current, row, err);
-		site_release(&old);
+		    site_load(home, place, true,
+			      ARRAY_ADD(out->items, out->count), &ignored) < 0)
+			site_release(&out->items[--out->count]);
 	}
-	return rc > 0 ? error_set(err, ERR_NOT_FOUND,
-				  "no earlier namespace holds it")
-		      : rc;
+}
+
+void cleanup_release_former(struct former_sites *former)
+{
+	while (former->count)
+		site_release(&former->items[--former->count]);
+	free(former->items);
+	former->items = NULL;
+}
+
+int cleanup_swap(const struct former_sites *former,
+		 const struct comparison *current, const struct row *row,
+		 struct error *err)
+{
+	for (size_t i = 0; i < former->count; i++) {
+		struct site *old = &former->items[i];
+		const struct entry *entry = site_find(old, row->source->name);
+
+		if (entry && site_tenure(old, current->integration, entry) ==
+				     TENURE_OWNED)
+			return swap_with(old, entry, current, row, err);
+	}
+	return error_set(err, ERR_NOT_FOUND, "no earlier namespace holds it");
 }
 
 /* The entries stay, as ordinary tables. */

@@ -11,10 +11,23 @@
 size_t cleanup_leftovers(const struct session *home,
 			 struct integration *integration,
 			 const struct comparison *current);
+
+/* The leftovers on the destination's server. Starts zeroed. */
+struct former_sites {
+	struct site *items;
+	size_t count;
+};
+
+/* Reads those that can be read, if a row is to be published. */
+void cleanup_open_former(const struct session *home,
+			 const struct comparison *current,
+			 struct former_sites *out);
+void cleanup_release_former(struct former_sites *former);
 /* For a server that takes a location once: publishes a row after deregistering
  * its entry among the leftovers, which comes back if that fails. ERR_NOT_FOUND
  * if there is none. */
-int cleanup_swap(const struct session *home, const struct comparison *current,
-		 const struct row *row, struct error *err);
+int cleanup_swap(const struct former_sites *former,
+		 const struct comparison *current, const struct row *row,
+		 struct error *err);
 
 #endif

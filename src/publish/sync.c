@@ -15,6 +15,7 @@
 struct sync {
 	const struct session *home;
 	struct comparison comparison;
+	struct former_sites former;
 	atomic_size_t published;
 	atomic_size_t refreshed;
 	size_t removed;
@@ -35,7 +36,7 @@ static int send_row(struct sync *sync, const struct row *row,
 		return 0;
 	if (err->code != ERR_REFUSED || row->action != ROW_PUBLISH)
 		return -1;
-	if (cleanup_swap(sync->home, comparison, row, &second) == 0)
+	if (cleanup_swap(&sync->former, comparison, row, &second) == 0)
 		return 0;
 	if (second.code != ERR_NOT_FOUND)
 		*err = second;
@@ -178,9 +179,11 @@ static int apply(struct sync *sync, struct error *err)
 	if (rc == 0 && claim.count &&
 	    (rc = site_mark(&comparison->target, &claim, err)) == 0) {
 		remove_gone(sync);
+		cleanup_open_former(sync->home, comparison, &sync->former);
 		parallel_for(comparison->count,
 			     comparison->target.be->embedded ? 1 : WALK_WIDTH,
 			     apply_row, sync);
+		cleanup_release_former(&sync->former);
 		rc = cancel_check(err) < 0 ? -1 : prune_marks(sync, err);
 	}
 	props_release(&claim);
@@ -244,6 +247,11 @@ static int resume_rename(struct session *home, const struct change *change,
 		rc = change_abandon(NULL, change->id, err);
 	else if (session)
 		rc = change_resume(session, change->id, &report, err);
+	/* The journal names files as they were then, and stops at the first
+	 * table that is refused; the sync goes table by table. */
+	if (rc < 0 && err->code == ERR_INCOMPLETE && report.stuck &&
+	    change->state == CHANGE_APPLYING)
+		rc = change_abandon(NULL, change->id, err);
 	strlist_release(&report.notes);
 	session_free(session);
 	return rc;

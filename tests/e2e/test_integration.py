@@ -264,3 +264,16 @@ def test_a_namespace_claimed_during_a_stopped_rename_is_left_alone(lw, publicati
     lw.run("undo", "--yes")
     assert len(pub.proxy.writes) == written
     assert (pub.sync()["state"], pub.sync("other")["state"]) == ("healthy", "healthy")
+
+
+def test_a_table_that_cannot_be_republished_does_not_hold_up_the_others(lw, publication):
+    pub = publication("unity", data=False)
+    old, new = pub.target.schema("finance"), pub.target.scratch("revenue")
+    pub.add(old)
+    rule = pub.proxy.fail(lambda r: r.method == "POST" and b'"orders"' in r.body, 400, times=None)
+    lw.run(*pub.rename(new), code=4)
+    assert statuses(pub.sync(code=1))["orders"] == "failed"
+    assert pub.tables(new) == ["payments", "refunds"]
+    pub.proxy.remove(rule)
+    assert pub.sync()["leftovers"] == []
+    assert (pub.tables(old), pub.tables(new)) == ([], list(TABLES))

@@ -2,7 +2,6 @@
 
 #include "change/step.h"
 
-#include "base/file.h"
 #include "lake/name.h"
 
 int step_list(struct backend *be, const struct path *path, struct listing *out,
@@ -151,11 +150,15 @@ static enum finding judge_published(struct attempt *attempt,
 				    struct error *err)
 {
 	const struct step *step = attempt->step;
+	struct entry table;
+	int rc = remembered(step, &table, err);
 
-	if (entry && !attempt->accepted &&
-	    !location_eq(entry->location,
-			 json_str(json_get(step->data, "entry"), "location")))
-		return refuse_foreign(&step->to, entry, err);
+	if (rc == 0 && entry && !attempt->accepted &&
+	    !entry_same_files(entry, &table))
+		rc = refuse_foreign(&step->to, entry, err);
+	entry_release(&table);
+	if (rc < 0)
+		return FOUND_ERROR;
 	return (entry != NULL) == (step->action == STEP_PUBLISH) ? FOUND_DONE
 								 : FOUND_TODO;
 }

@@ -3,6 +3,7 @@
 #include "lake/entry.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "lake/name.h"
 
 /* Members of one type and their JSON keys, so that copying, freeing, printing
@@ -76,6 +77,30 @@ struct entry entry_copy(const struct entry *entry)
 	for (size_t i = 0; i < entry->aliases.count; i++)
 		strlist_add(&copy.aliases, entry->aliases.items[i]);
 	return copy;
+}
+
+char *entry_files(const struct entry *table)
+{
+	bool iceberg =
+		str_eq(table->format, "iceberg") && table->metadata_location;
+	char *files = location_normal(iceberg ? table->metadata_location
+					      : table->location);
+	char *slash = iceberg ? strrchr(files, '/') : NULL;
+
+	if (slash)
+		*slash = '\0';
+	return files;
+}
+
+bool entry_same_files(const struct entry *a, const struct entry *b)
+{
+	char *files_a = entry_files(a);
+	char *files_b = entry_files(b);
+	bool same = str_eq(files_a, files_b);
+
+	free(files_a);
+	free(files_b);
+	return same;
 }
 
 static void add_fields(cJSON *array, const struct fields *fields)

@@ -72,6 +72,12 @@ void entry_release(struct entry *entry);
 /* A deep copy, which the caller releases. */
 struct entry entry_copy(const struct entry *entry);
 
+/* Where a table's files are, in one spelling; the caller frees it. For Iceberg
+ * that is the folder of the metadata file, which alone is registered: a
+ * catalog's own record of the location may be missing or outdated. */
+char *entry_files(const struct entry *table);
+bool entry_same_files(const struct entry *a, const struct entry *b);
+
 /* The form of --json and of exports: kind, name, metalake, path, full_name,
  * and with details whatever else is known, but for native. */
 cJSON *entry_to_json(const struct entry *entry, const struct path *path,

@@ -33,8 +33,8 @@ static bool same_field(const struct field *a, const struct field *b)
 	return same;
 }
 
-static bool is_current(const struct entry *source,
-		       const struct entry *published)
+bool comparison_is_current(const struct entry *source,
+			   const struct entry *published)
 {
 	/* An Iceberg table's metadata file says all. */
 	if (!str_eq(source->format, published->format) ||
@@ -119,8 +119,9 @@ static void check_target(const struct comparison *comparison, struct row *row)
 		       name_text(&path).text,
 		       site_fault(target, there)->message);
 	else if ((row->published = there))
-		row->action = is_current(row->source, there) ? ROW_NOTHING
-							     : ROW_REFRESH;
+		row->action = comparison_is_current(row->source, there)
+				      ? ROW_NOTHING
+				      : ROW_REFRESH;
 	else
 		row->action = ROW_PUBLISH;
 	path_release(&path);
@@ -274,10 +275,7 @@ void comparison_claim(const struct comparison *comparison, struct props *out)
 		const struct row *row = &comparison->rows[i];
 
 		if (row->status == TABLE_PUBLISHED)
-			map_put(&tokens,
-				site_token(target, row->source->name,
-					   row->source->location)
-					.text,
+			map_put(&tokens, site_token(target, row->source).text,
 				NULL);
 	}
 	/* Someone else's schema is left unmarked until a table goes there. It

@@ -43,6 +43,9 @@ void comparison_release(struct comparison *comparison);
 /* The row of the table that would be published under that name, or NULL. */
 const struct row *comparison_find(const struct comparison *comparison,
 				  const char *name);
+/* Whether a published entry needs no refresh. */
+bool comparison_is_current(const struct entry *source,
+			   const struct entry *published);
 /* Whether the source certainly has no table to publish under that name. */
 bool comparison_is_gone(const struct comparison *comparison, const char *name);
 /* The row's path in the destination; the caller releases it. */

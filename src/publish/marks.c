@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/utf8.h"
 
 #define MARK_ID PROP_INTEGRATION ".id"
@@ -26,14 +25,14 @@ static uint32_t short_hash(const char *text)
 	return (uint32_t)(hash ^ hash >> 32);
 }
 
-struct token token_of(const char *name, const char *location)
+struct token token_of(const char *name, const struct entry *table)
 {
-	char *normal = location_normal(location);
+	char *files = entry_files(table);
 	struct token token;
 
 	snprintf(token.text, sizeof(token.text), "%08x%06x", short_hash(name),
-		 short_hash(normal) & 0xffffff);
-	free(normal);
+		 short_hash(files) & 0xffffff);
+	free(files);
 	return token;
 }
 

@@ -11,7 +11,7 @@
  *	lakewalk.integration.schema	"created" or "adopted", and a unique id
  *	lakewalk.integration.tables.N	a token for each table that it owns
  *
- * A token is a hash of the table's name and one of its location, so a foreign
+ * A token is a hash of the table's name and one of entry_files(), so a foreign
  * table under a name that was once published is still foreign. */
 
 #include "base/map.h"
@@ -21,7 +21,7 @@ struct token {
 	char text[16];
 };
 
-struct token token_of(const char *name, const char *location);
+struct token token_of(const char *name, const struct entry *table);
 /* The half that stands for the name. */
 struct token token_name(const char *token);
 

@@ -141,11 +141,10 @@ const struct error *site_fault(const struct site *site,
 	return site->faults[entry - site->listing.entries];
 }
 
-struct token site_token(const struct site *site, const char *name,
-			const char *location)
+struct token site_token(const struct site *site, const struct entry *table)
 {
-	char *key = site_key(site, name);
-	struct token token = token_of(key, location);
+	char *key = site_key(site, table->name);
+	struct token token = token_of(key, table);
 
 	free(key);
 	return token;
@@ -155,7 +154,7 @@ enum tenure site_tenure(const struct site *site,
 			const struct integration *integration,
 			const struct entry *entry)
 {
-	struct token token = site_token(site, entry->name, entry->location);
+	struct token token = site_token(site, entry);
 	const struct error *fault = site_fault(site, entry);
 
 	if (entry->kind != KIND_TABLE ||

@@ -40,8 +40,7 @@ const struct entry *site_find(const struct site *site, const char *name);
 /* Why that entry could not be read, or NULL. */
 const struct error *site_fault(const struct site *site,
 			       const struct entry *entry);
-struct token site_token(const struct site *site, const char *name,
-			const char *location);
+struct token site_token(const struct site *site, const struct entry *table);
 
 enum tenure { TENURE_FOREIGN, TENURE_OWNED, TENURE_UNKNOWN };
 enum tenure site_tenure(const struct site *site,

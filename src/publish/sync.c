@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/pool.h"
 #include "lake/walk.h"
 #include "publish/cleanup.h"
@@ -56,11 +55,9 @@ static int publish_row(struct sync *sync, const struct row *row,
 	if (backend_get(sync->comparison.target.be, KIND_TABLE, path, &there,
 			rc < 0 ? &unread : err) < 0)
 		return -1;
-	if (location_eq(there.location, row->source->location) &&
-	    (rc == 0 || location_eq(there.metadata_location,
-				    row->source->metadata_location)))
+	if (rc < 0 && comparison_is_current(row->source, &there))
 		rc = 0;
-	else if (rc == 0 && row->source->location)
+	else if (rc == 0 && !entry_same_files(row->source, &there))
 		rc = error_set(err, ERR_SERVER,
 			       "the server reported success, but the entry "
 			       "points elsewhere");
@@ -111,9 +108,7 @@ static void remove_gone(struct sync *sync)
 			continue;
 		if (site_forget(target, entry, &err) == 0) {
 			map_put(&sync->settled,
-				token_name(site_token(target, entry->name, NULL)
-						   .text)
-					.text,
+				token_name(site_token(target, entry).text).text,
 				NULL);
 			sync->removed++;
 		} else if (!sync->stuck.code) {
@@ -134,8 +129,7 @@ static int prune_marks(struct sync *sync, struct error *err)
 
 	for (size_t i = 0; i < comparison->count; i++) {
 		const struct row *row = &comparison->rows[i];
-		struct token token = site_token(target, row->source->name,
-						row->source->location);
+		struct token token = site_token(target, row->source);
 
 		if (row->status == TABLE_PUBLISHED ||
 		    row->action != ROW_NOTHING)
@@ -146,10 +140,9 @@ static int prune_marks(struct sync *sync, struct error *err)
 	}
 	for (size_t i = 0; i < target->listing.count; i++)
 		map_put(&present,
-			token_name(site_token(target,
-					      target->listing.entries[i].name,
-					      NULL)
-					   .text)
+			token_name(
+				site_token(target, &target->listing.entries[i])
+					.text)
 				.text,
 			NULL);
 	for (size_t i = 0; i < target->tokens.capacity; i++) {

@@ -1,5 +1,7 @@
 """Integrations between real servers, read back with pyiceberg and deltalake."""
 
+import json
+
 import pytest
 from e2e.harness import Lakewalk
 from e2e.publishing import ALL_ROWS, TABLES, Publication, error_of, jvm, statuses
@@ -98,6 +100,9 @@ def test_a_delta_schema_change_is_read_from_the_log(publication):
     location = pub.source.info((*pub.schema, "orders"))["storage_location"]
     rows = pyarrow.Table.from_pylist([{"id": 5, "region": "eu", "total": 1.5}])
     write_deltalake(location, rows, mode="append", schema_mode="merge")
+    rule = pub.proxy.cut(pub.proxy.is_write, times=None)
+    assert pub.sync(code=1)["refreshed"] == 0
+    pub.proxy.remove(rule)
     assert pub.sync()["refreshed"] == 1
     columns = pub.target.info((*path, "orders"))["columns"]
     assert [(c["name"], c["type_name"]) for c in columns][-1] == ("total", "DOUBLE")
@@ -277,3 +282,22 @@ def test_a_table_that_cannot_be_republished_does_not_hold_up_the_others(lw, publ
     pub.proxy.remove(rule)
     assert pub.sync()["leftovers"] == []
     assert (pub.tables(old), pub.tables(new)) == ([], list(TABLES))
+
+
+@pytest.mark.jvm
+@pytest.mark.parametrize("location", [None, "s3://lake/outdated"])
+def test_a_source_need_not_know_where_its_iceberg_table_is(lw, iceberg_lake, location):
+    table, path = (*iceberg_lake.schema(), "orders"), iceberg_lake.scratch("finance")
+    iceberg_lake.create_table(table)
+    entry = {"kind": "table", "path": ["c", "lkc", "orders"], "format": "iceberg"}
+    entry |= {
+        "location": location,
+        "metadata_location": iceberg_lake.table(table).metadata_location,
+    }
+    lw.run("import", "-", stdin=json.dumps(entry))
+    lw.connect(iceberg_lake, name="dst")
+    places = ("--from", "local:c.lkc", "--to", f"dst:{path[0]}", "--namespace", path[1])
+    lw.run("integration", "add", "finance", *places)
+    lw.run("integration", "sync")
+    lw.run("integration", "rm", "finance", "--yes")
+    assert iceberg_lake.children(path) is None

@@ -238,6 +238,24 @@ int step_check_empty(struct backend *be, const struct path *path,
 	return rc;
 }
 
+bool step_takes_hidden(struct backend *be, const struct path *path)
+{
+	struct path other = path_sibling(path, "other");
+	struct move_terms terms = { 0 };
+	struct entry schema;
+	struct error err;
+	int found = step_look(be, KIND_SCHEMA, path, &schema, &err);
+	bool takes = found < 0 ||
+		     (found && (backend_move_terms(be, &schema, path, &other,
+						   &terms, &err) < 0 ||
+				terms.keep_emptied));
+
+	strlist_release(&terms.notes);
+	entry_release(&schema);
+	path_release(&other);
+	return takes;
+}
+
 static int send_remove(struct attempt *attempt, struct error *err)
 {
 	const struct step *step = attempt->step;

@@ -59,6 +59,9 @@ int step_list(struct backend *be, const struct path *path, struct listing *out,
  * schemas, which come and go with their catalog. */
 int step_check_empty(struct backend *be, const struct path *path,
 		     struct error *err);
+/* Whether removing a schema could, for all that is known, take along what this
+ * login cannot see. */
+bool step_takes_hidden(struct backend *be, const struct path *path);
 /* Whether a view is a forwarder, still as lakewalk made it. If so, adds the
  * path that it leads to, below the view's own MetaLake, to target. */
 bool step_is_forwarder(const struct path *path, const struct entry *view,

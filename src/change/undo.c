@@ -37,16 +37,27 @@ static int needs_inverse(struct backend *be, struct step *step,
 	return step->action != STEP_REMOVE || finding == FOUND_DONE;
 }
 
-static int add_inverse(struct backend *be, struct step *step, bool drop_new,
-		       struct plan *inverse, struct strlist *notes,
-		       struct error *err)
+/* The terms of a schema that an integration creates are known only once it
+ * exists. */
+static bool must_stay(struct backend *be, const struct plan *done,
+		      const struct step *step)
+{
+	return done->verb == VERB_REPUBLISH
+		       ? step->action == STEP_CREATE &&
+				 step_takes_hidden(be, &step->to)
+		       : json_get(step->data, STEP_KEEP) != NULL;
+}
+
+static int add_inverse(struct backend *be, const struct plan *done,
+		       struct step *step, struct plan *inverse,
+		       struct strlist *notes, struct error *err)
 {
 	int needed = needs_inverse(be, step, err);
 	struct step *added;
 
 	if (needed <= 0)
 		return needed;
-	if (json_get(step->data, STEP_KEEP) && !drop_new) {
+	if (!done->drop_old && must_stay(be, done, step)) {
 		strlist_addf(notes,
 			     "The emptied schema '%s' stays, since removing it "
 			     "could take tables that you cannot see; 'lakewalk "
@@ -269,9 +280,10 @@ static int plan_undo(struct backend *be, struct journal *journal, bool drop_new,
 				: "a create, drop or import, which have no "
 				  "undo");
 	rc = journal_load(journal, false, &done, err);
+	done.drop_old = done.drop_old || drop_new;
 	for (size_t i = done.count; rc == 0 && i-- > 0;)
-		rc = add_inverse(be, &done.steps[i], drop_new || done.drop_old,
-				 inverse, notes, err);
+		rc = add_inverse(be, &done, &done.steps[i], inverse, notes,
+				 err);
 	if (rc == 0 && change->state == CHANGE_DONE)
 		rc = journal_check_latest(journal, err) < 0
 			     ? -1

@@ -242,16 +242,6 @@ int site_forget(struct site *site, const struct entry *entry, struct error *err)
 
 bool site_is_removable(const struct site *site)
 {
-	struct path other = path_sibling(&site->path, "other");
-	struct move_terms terms = { 0 };
-	struct error ignored;
-	bool removable =
-		marks_created(&site->schema.properties) &&
-		backend_move_terms(site->be, &site->schema, &site->path, &other,
-				   &terms, &ignored) == 0 &&
-		!terms.keep_emptied;
-
-	strlist_release(&terms.notes);
-	path_release(&other);
-	return removable;
+	return marks_created(&site->schema.properties) &&
+	       !step_takes_hidden(site->be, &site->path);
 }

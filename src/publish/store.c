@@ -119,7 +119,8 @@ void store_revert(struct integration *integration)
 
 	integration->to = last->place;
 	last->place = unused;
-	integration_drop_leftover(integration, integration->leftover_count - 1);
+	/* It may keep marks, or entries from before the rename. */
+	last->waiting = true;
 	integration->renaming_since = 0;
 	integration->state = INTEGRATION_NEW;
 	str_set(&integration->error, NULL);

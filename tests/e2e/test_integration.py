@@ -301,3 +301,16 @@ def test_a_source_need_not_know_where_its_iceberg_table_is(lw, iceberg_lake, loc
     lw.run("integration", "sync")
     lw.run("integration", "rm", "finance", "--yes")
     assert iceberg_lake.children(path) is None
+
+
+def test_undo_on_glue_keeps_the_emptied_database_and_unmarks_it(lw, glue_standin, proxy_for):
+    pub = Publication(lw, glue_standin, glue_standin, proxy_for, tables=["orders"])
+    old, new = glue_standin.scratch("finance"), glue_standin.scratch("revenue")
+    pub.add(old)
+    pub.proxy.at_write(2, lambda: running.kill(), after=True)
+    running = lw.start(*pub.rename(new))
+    running.wait(code=-9)
+    pub.proxy.settle()
+    lw.run("undo", "--yes")
+    assert (pub.sync()["leftovers"], pub.tables(old)) == ([], ["orders"])
+    assert (glue_standin.children(new), glue_standin.properties(new)) == ({}, {})

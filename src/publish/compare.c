@@ -234,8 +234,10 @@ bool comparison_is_gone(const struct comparison *comparison, const char *name)
 	const struct site *source = &comparison->source;
 	const struct row *row = comparison_find(comparison, name);
 	struct error err = { 0 };
+	struct entry entry;
 	struct path path;
 	bool gone;
+	int found;
 
 	if (row)
 		return row->status == TABLE_SKIPPED;
@@ -244,8 +246,9 @@ bool comparison_is_gone(const struct comparison *comparison, const char *name)
 	/* A lost privilege, or a rename between two pages, hides a table from
 	 * a listing that looks complete. */
 	path = path_child(&source->path, name);
-	gone = backend_find(source->be, KIND_TABLE, &path, NULL, &err) == 0 &&
-	       err.status != 403;
+	found = backend_find(source->be, KIND_TABLE, &path, &entry, &err);
+	gone = found ? entry.kind == KIND_VIEW : err.status != 403;
+	entry_release(&entry);
 	path_release(&path);
 	return gone;
 }

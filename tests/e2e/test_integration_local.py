@@ -135,3 +135,10 @@ def test_the_demo_has_its_own_healthy_and_degraded_one(lw):
     states = [line["state"] for line in lw.json("integration", "ls", "-c", "demo")]
     assert states == ["healthy", "degraded"]
     assert lw.json("integration", "ls") == []
+
+
+def test_a_table_that_became_a_view_is_deregistered(cluster):
+    cluster.run(*ADD)
+    cluster.run("drop", "src.lkc-1.orders", "--yes")
+    cluster.run("create", "view", "src.lkc-1.orders", "--sql", "select 1")
+    assert cluster.json("integration", "sync")[0]["deregistered"] == 1

@@ -9,7 +9,7 @@ import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from measure import LAKEWALK, Run, Table, driver, home, names_file, peer, run
 from queries import LISTED, sampled
@@ -75,13 +75,18 @@ def whole_process(
     a, b = geometric_mean(r.seconds for r in ours) * 1e3, geometric_mean(best) * 1e3
     theirs = f"the faster of fzf and fzy: {b:.0f} ms"
     table.row(title, f"{a:.1f} ms", theirs, f"{b / a:.1f}x faster", "5x", b / a >= 5)
-    b = max(r.mebibytes for r in by_fzf)
+    b = median(r.mebibytes for r in by_fzf)
     for measure, a in (
         ("peak memory, `lakewalk search Q`, worst query", max(r.mebibytes for r in ours)),
         ("peak memory, one process that answers every query", session),
     ):
         table.row(
-            measure, f"{a:.0f} MiB", f"fzf: {b:.0f} MiB", f"{a / b:.2f}", "under 0.5", a < b / 2
+            measure,
+            f"{a:.0f} MiB",
+            f"fzf, median: {b:.0f} MiB",
+            f"{a / b:.2f}",
+            "under 0.5",
+            a < b / 2,
         )
 
 

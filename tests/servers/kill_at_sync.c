@@ -2,6 +2,10 @@
  * $KILL_AT_SYNC. Those are the step boundaries of the embedded lake, which
  * has no requests for a proxy to stop. */
 
+#ifndef _POSIX_C_SOURCE
+#define _POSIX_C_SOURCE 200809L /* NOLINT: the standard names it */
+#endif
+
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -5,6 +5,7 @@
 /* Starting, resuming and abandoning a change; undoing is in undo.c. */
 
 #include "change/run.h"
+#include "change/step.h"
 
 int change_run(struct session *session, struct plan *plan,
 	       struct change_report *report, struct error *err)
@@ -26,16 +27,17 @@ static bool reopen_leftovers(struct plan *plan)
 {
 	bool any = false;
 
-	for (size_t i = 0; i < plan->count; i++)
-		any = any || (plan->steps[i].optional &&
-			      plan->steps[i].state == STEP_SKIPPED);
 	for (size_t i = 0; i < plan->count; i++) {
 		struct step *step = &plan->steps[i];
+		bool leftover = step->optional && step->state == STEP_SKIPPED;
 
+		if (leftover && step->action == STEP_REMOVE &&
+		    !json_get(step->data, STEP_LATE))
+			cJSON_AddTrueToObject(step->data, STEP_LATE);
 		/* Time has passed, so each sweep looks again. */
-		if (step->action == STEP_SWEEP ||
-		    (step->optional && step->state == STEP_SKIPPED))
+		if (leftover || step->action == STEP_SWEEP)
 			step->state = STEP_WAITING;
+		any = any || leftover;
 	}
 	return any;
 }

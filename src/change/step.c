@@ -263,8 +263,9 @@ static int send_remove(struct attempt *attempt, struct error *err)
 	if (step_check_empty(attempt->be, &step->from, err) < 0)
 		return -1;
 	/* Properties and tags that were set meanwhile go along too. */
-	if (step->to.count && backend_copy(attempt->be, step->kind, &step->from,
-					   &step->to, true, err) < 0)
+	if (step->to.count && !json_get(step->data, STEP_LATE) &&
+	    backend_copy(attempt->be, step->kind, &step->from, &step->to, true,
+			 err) < 0)
 		return -1;
 	if (backend_forget(attempt->be, step->kind, &step->from, err) == 0)
 		return 0;

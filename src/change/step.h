@@ -13,6 +13,8 @@
 #define STEP_CONTENTS "contents"
 /* Of a copy's: removing the schema could take hidden tables along. */
 #define STEP_KEEP "keep"
+/* Of a removal's: it is a leftover, and the new schema has been in use. */
+#define STEP_LATE "late"
 
 /* What reading shows of a step. */
 enum finding {

@@ -275,3 +275,14 @@ def test_a_schema_made_by_another_after_a_crash_is_not_adopted(lw, glue_standin,
     assert "did not make" in lw.run("resume", "--yes", code=4).err
     lw.run("undo", "--drop-new", "--yes")
     assert len(proxy.writes) == written
+
+
+def test_a_late_cleanup_leaves_the_new_schema_as_it_is_now(lw, glue_standin, copied):
+    table, _, proxy = copied
+    old, new = table[:2], glue_standin.scratch("revenue")
+    proxy.fail(lambda request: "DeleteDatabase" in request.headers.get("X-Amz-Target", ""), 403)
+    lw.run("rename", old, new[1], "--drop-old", "--yes", code=4)
+    edited = {"Name": new[1], "Parameters": {"owner": "bi"}}
+    glue_standin.client.update_database(Name=new[1], DatabaseInput=edited)
+    lw.run("resume", 1, "--yes")
+    assert (glue_standin.children(old), glue_standin.properties(new)) == (None, {"owner": "bi"})

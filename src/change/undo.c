@@ -260,6 +260,21 @@ static int check_world(struct backend *be, const struct plan *done,
 	return rc;
 }
 
+/* After a finished rename the new schemas were the ones in use, so their
+ * properties go back, also to an old schema that has stayed. */
+static void carry_back(const struct plan *done, struct plan *inverse)
+{
+	for (size_t i = 0; done->verb == VERB_RENAME && i < inverse->count;
+	     i++) {
+		struct step *step = &inverse->steps[i];
+
+		if (step->action == STEP_REMOVE &&
+		    path_within(&step->from, &done->to))
+			step->to = path_rebase(&step->from, &done->to,
+					       &done->from);
+	}
+}
+
 static int plan_undo(struct backend *be, struct journal *journal, bool drop_new,
 		     struct plan *inverse, struct strlist *notes,
 		     struct error *err)
@@ -284,10 +299,12 @@ static int plan_undo(struct backend *be, struct journal *journal, bool drop_new,
 	for (size_t i = done.count; rc == 0 && i-- > 0;)
 		rc = add_inverse(be, &done, &done.steps[i], inverse, notes,
 				 err);
-	if (rc == 0 && change->state == CHANGE_DONE)
+	if (rc == 0 && change->state == CHANGE_DONE) {
+		carry_back(&done, inverse);
 		rc = journal_check_latest(journal, err) < 0
 			     ? -1
 			     : check_world(be, &done, inverse, err);
+	}
 	plan_release(&done);
 	return rc;
 }

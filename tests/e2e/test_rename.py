@@ -286,3 +286,12 @@ def test_a_late_cleanup_leaves_the_new_schema_as_it_is_now(lw, glue_standin, cop
     glue_standin.client.update_database(Name=new[1], DatabaseInput=edited)
     lw.run("resume", 1, "--yes")
     assert (glue_standin.children(old), glue_standin.properties(new)) == (None, {"owner": "bi"})
+
+
+@pytest.mark.jvm
+def test_undo_carries_back_what_was_set_on_the_new_schema(lw, iceberg_lake, served):
+    old, new, _ = served
+    lw.run("rename", old, new[1], "--forward", "--yes")
+    iceberg_lake.client.update_namespace_properties(new[1], updates={"owner": "bi"})
+    lw.run("undo", "--yes")
+    assert (iceberg_lake.children(new), iceberg_lake.properties(old)) == (None, {"owner": "bi"})

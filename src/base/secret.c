@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #include "base/buf.h"
-#include "base/str.h"
 
 /* Shorter ones would blank out parts of ordinary words. */
 #define SHORTEST 5
@@ -65,4 +64,41 @@ char *secret_scrub(const char *text)
 	}
 	pthread_mutex_unlock(&lock);
 	return buf_detach(&out);
+}
+
+bool secret_is_key(const char *key)
+{
+	static const char *const endings[] = {
+		"password",    "secret",     "token",	    "credential",
+		"credentials", "access-key", "account-key", "api-key",
+		"private-key", "secret-key",
+	};
+	char *plain = str_lower(xstrdup(key));
+	bool secret = false;
+
+	for (char *c = plain; (c = strpbrk(c, "._"));)
+		*c = '-';
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		secret = secret || str_ends(plain, endings[i]);
+	free(plain);
+	return secret;
+}
+
+void secret_hide_props(struct props *props, const char *mask)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < props->count; i++) {
+		struct prop prop = props->items[i];
+		char *value = str_lower(xstrdup(prop.value));
+
+		if (secret_is_key(prop.key) || strstr(value, "password="))
+			str_set(&prop.value, mask);
+		if (prop.value)
+			props->items[kept++] = prop;
+		else
+			free(prop.key);
+		free(value);
+	}
+	props->count = kept;
 }

@@ -2,6 +2,7 @@
 
 #include "change/plan.h"
 
+#include "base/secret.h"
 #include "lake/name.h"
 
 struct step *plan_add(struct plan *plan, enum step_action action,
@@ -41,13 +42,15 @@ void step_mark(struct step *step, const char *key, const char *was,
 void step_remember(struct step *step, const struct path *path,
 		   const struct entry *entry)
 {
-	cJSON *json = entry_to_json(entry, path, true);
+	struct entry safe = entry_copy(entry);
 
-	/* A table's own properties can hold storage keys, and its files say
-	 * all that a new registration needs. */
+	/* A table's files say all that a new registration needs. */
 	if (entry->kind == KIND_TABLE)
-		cJSON_DeleteItemFromObjectCaseSensitive(json, "properties");
-	cJSON_AddItemToObject(step->data, "entry", json);
+		props_release(&safe.properties);
+	secret_hide_props(&safe.properties, NULL);
+	cJSON_AddItemToObject(step->data, "entry",
+			      entry_to_json(&safe, path, true));
+	entry_release(&safe);
 }
 
 void step_release(struct step *step)

@@ -78,7 +78,7 @@ void plan_release(struct plan *plan);
 /* Makes a STEP_MARK set a property that was as given; NULL is "absent". */
 void step_mark(struct step *step, const char *key, const char *was,
 	       const char *value);
-/* What a step must know of an entry to create it again. */
+/* What a step must know of an entry to create it again, but for secrets. */
 void step_remember(struct step *step, const struct path *path,
 		   const struct entry *entry);
 void step_release(struct step *step);

@@ -2,6 +2,8 @@
 
 #include "lake/backend.h"
 
+#include "base/secret.h"
+
 /* The calls of backend.h that only pass on to a slot; the rest is in read.c. */
 
 static int lacks(const struct backend *be, const char *what, struct error *err)
@@ -28,6 +30,8 @@ int backend_annotate(struct backend *be, const struct path *path,
 	bool stored =
 		kind_is_namespace(entry->kind) || kind_is_object(entry->kind);
 
+	if (!be->embedded)
+		secret_hide_props(&entry->properties, "***");
 	return be->ops->annotate && stored
 		       ? be->ops->annotate(be, path, entry, err)
 		       : 0;

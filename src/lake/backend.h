@@ -198,6 +198,8 @@ int backend_get(struct backend *be, enum kind kind, const struct path *path,
  * out may be NULL. */
 int backend_find(struct backend *be, enum kind kind, const struct path *path,
 		 struct entry *out, struct error *err);
+/* Readies an entry to be shown: it also masks a server's secret properties,
+ * even if it fails. */
 int backend_annotate(struct backend *be, const struct path *path,
 		     struct entry *entry, struct error *err);
 int backend_list_bulk(struct backend *be, const struct path *catalog,

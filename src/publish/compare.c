@@ -3,6 +3,7 @@
 #include "publish/compare.h"
 
 #include "base/file.h"
+#include "base/secret.h"
 #include "lake/spark.h"
 #include "publish/delta.h"
 
@@ -134,6 +135,7 @@ static void add_row(struct comparison *comparison, struct entry *table)
 	char *key = site_key(&comparison->target, table->name);
 
 	row->source = table;
+	secret_hide_props(&table->properties, NULL);
 	if (str_eq(table->format, "delta"))
 		delta_read_fields(table);
 	if (check_source(comparison, row))

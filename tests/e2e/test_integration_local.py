@@ -142,3 +142,24 @@ def test_a_table_that_became_a_view_is_deregistered(cluster):
     cluster.run("drop", "src.lkc-1.orders", "--yes")
     cluster.run("create", "view", "src.lkc-1.orders", "--sql", "select 1")
     assert cluster.json("integration", "sync")[0]["deregistered"] == 1
+
+
+def test_secret_properties_reach_no_screen_store_or_journal(lw, iceberg_stub, stub_proxy):
+    props = {"s3.secret-access-key": "sesame", "url": "jdbc:x?Password=sesame", "tier": "1"}
+    stub_proxy.rewrite("GET .*/sales$", lambda schema: schema.update(properties=props))
+    for options in ((), ("--json",)):
+        shown = lw.run("show", "main.sales", *options).out
+        assert "sesame" not in shown and "tier" in shown
+
+    lw.connection = None
+    lw.run("import", "-", stdin=json.dumps({**json.loads(table("orders")), "properties": props}))
+    lw.run("create", "catalog", "pub")
+    lw.run(*ADD)
+    assert lw.json("show", "pub.lkc-1.orders")[0]["properties"] == {"tier": "1"}
+
+    shell = {"kind": "schema", "path": ["src", "old"]}
+    shell["properties"] = {**props, "lakewalk.forward": "src.new"}
+    lw.run("import", "-", stdin=json.dumps(shell))
+    lw.run("retire", "src.old", "--yes")
+    journal = b"".join(file.read_bytes() for file in lw.home.glob("state/journal*"))
+    assert b"tier" in journal and b"sesame" not in journal

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/home.h"
+#include "base/secret.h"
 #include "base/url.h"
 
 #define MAX_CONFIG ((size_t)1 << 20)
@@ -20,6 +21,27 @@ const char *const config_common_keys[] = {
 	"use",	   "catalog_alias", "ca_bundle",  "proxy",	   "timeout",
 	"profile", "token_env",	    "token_file", "token_command", NULL,
 };
+
+/* A connection's URL is shown in messages, and kept in the journal. */
+static int check_url(const char *url, struct error *err)
+{
+	struct strlist parameters = { 0 };
+	int rc = url_check(url, err);
+
+	strlist_split(&parameters, strpbrk(url, "?#"), "?&#");
+	for (size_t i = 0; rc == 0 && i < parameters.count; i++) {
+		char *key = parameters.items[i];
+
+		key[strcspn(key, "=")] = '\0';
+		if (secret_is_key(key))
+			rc = error_set(err, ERR_INVALID,
+				       "the URL holds a secret in its query; "
+				       "refer to secrets with token_env, "
+				       "token_file or token_command");
+	}
+	strlist_release(&parameters);
+	return rc;
+}
 
 static int check_value(const struct ini_key *key, struct error *err)
 {
@@ -36,7 +58,7 @@ static int check_value(const struct ini_key *key, struct error *err)
 	if (str_eq(key->name, "timeout"))
 		return clock_parse_span(key->value, &span, err);
 	if (str_eq(key->name, "url"))
-		return url_check(key->value, err);
+		return check_url(key->value, err);
 	if (str_eq(key->name, "type") && !backend_type_find(key->value)) {
 		struct buf names = BUF_INIT;
 
@@ -240,7 +262,7 @@ static void set_from_section(struct connection *out,
 static int set_from_url(struct connection *out, const char *url,
 			struct error *err)
 {
-	if (url_check(url, err) < 0)
+	if (check_url(url, err) < 0)
 		return -1;
 	out->name = url_host(url);
 	props_set(&out->settings, "url", url);
@@ -308,6 +330,8 @@ int config_check_name(const struct ini *config, const char *name,
 static int add_line(struct buf *text, const char *key, const char *value,
 		    struct error *err)
 {
+	if (str_eq(key, "url") && *value && check_url(value, err) < 0)
+		return -1;
 	if (strpbrk(value, "\r\n") || strstr(value, " ;") ||
 	    strstr(value, " # "))
 		return error_set(err, ERR_INVALID,

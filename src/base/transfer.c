@@ -124,6 +124,13 @@ static int explain_failure(const struct transfer *transfer, CURLcode code,
 				 "the TLS certificate of %s is not trusted "
 				 "(%s); for a private CA, set ca_bundle",
 				 origin, detail);
+	/* libcurl quotes the setting, password and all. */
+	if (str_starts(detail, "Unsupported proxy"))
+		return error_set(err, ERR_SERVER,
+				 "cannot reach %s: the proxy, from the "
+				 "connection or the environment, is not a URL "
+				 "such as http://HOST:PORT",
+				 origin);
 	if (code == CURLE_SSL_CACERT_BADFILE)
 		return error_set(err, ERR_FILE, "cannot use the CA bundle: %s",
 				 detail);

@@ -2,6 +2,7 @@
 
 import pytest
 from e2e.harness import ROOT
+from servers.process import free_port
 
 CLEAN = "[lakewalk]\ndefault = café\n\n[connection café]\ntype = local\nread_only = true\n"
 UNTIDY = (
@@ -86,3 +87,13 @@ def test_xdg_folders_are_used_without_a_home_of_its_own(lw):
 )
 def test_usage_errors_help(lw, args, cause):
     assert cause in lw.run(*args, code=2).err
+
+
+def test_a_secret_in_a_url_is_not_repeated(lw):
+    url = f"http://127.0.0.1:{free_port()}"
+    result = lw.run("ls", "-v", "-c", f"{url}/?o=1&access_token=sesame", code=2)
+    assert "token_env" in result.err and "sesame" not in result.err
+    proxy = "http://me:open-sesame@127.0.0.1:port"
+    lw.add_connection("own", type="iceberg", url=url, proxy=proxy)
+    assert "sesame" not in lw.run("ls", "-c", "own", code=3).err
+    assert "sesame" not in lw.run("ls", "-c", url, code=3, env={"http_proxy": proxy}).err

@@ -287,8 +287,19 @@ const char *props_get(const struct props *props, const char *key)
 
 void props_merge(struct props *props, const struct props *from)
 {
-	for (size_t i = 0; i < from->count; i++)
-		props_set(props, from->items[i].key, from->items[i].value);
+	/* A plain copy needs no search, which would take quadratic time. */
+	bool copy = !props->count;
+
+	for (size_t i = 0; i < from->count; i++) {
+		const struct prop *prop = &from->items[i];
+
+		if (copy)
+			*ARRAY_ADD(props->items, props->count) =
+				(struct prop){ xstrdup(prop->key),
+					       xstrdup(prop->value) };
+		else
+			props_set(props, prop->key, prop->value);
+	}
 }
 
 void props_release(struct props *props)

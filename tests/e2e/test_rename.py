@@ -295,3 +295,9 @@ def test_undo_carries_back_what_was_set_on_the_new_schema(lw, iceberg_lake, serv
     iceberg_lake.client.update_namespace_properties(new[1], updates={"owner": "bi"})
     lw.run("undo", "--yes")
     assert (iceberg_lake.children(new), iceberg_lake.properties(old)) == (None, {"owner": "bi"})
+
+
+def test_a_flood_of_properties_is_copied_in_time(lw, iceberg_stub, stub_proxy):
+    props = {f"k{number}": "" for number in range(300_000)}
+    stub_proxy.rewrite("GET .*/sales$", lambda schema: schema.update(properties=props))
+    lw.run("rename", "main.sales", "revenue", "--dry-run")

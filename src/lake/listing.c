@@ -9,8 +9,18 @@
 struct entry *listing_add(struct listing *listing, enum kind kind,
 			  const char *name)
 {
-	struct entry *entry = ARRAY_ADD(listing->entries, listing->count);
+	struct entry *entry;
+	struct error err;
 
+	if (listing->count == LISTING_MAX) {
+		error_format(
+			&err, ERR_INCOMPLETE,
+			"the listing has more than the limit of %s entries",
+			str_number(LISTING_MAX).text);
+		listing_fail(listing, &err);
+		entry_release(&listing->entries[--listing->count]);
+	}
+	entry = ARRAY_ADD(listing->entries, listing->count);
 	entry->kind = kind;
 	entry->name = xstrdup(name ? name : "");
 	return entry;

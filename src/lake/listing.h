@@ -21,7 +21,10 @@ struct listing {
 	struct error error;
 };
 
-/* Copies name. The result lives until the next addition. */
+#define LISTING_MAX 1000000
+
+/* Copies name. The result lives until the next addition. Past LISTING_MAX it
+ * replaces the last entry, and the listing is partial. */
 struct entry *listing_add(struct listing *listing, enum kind kind,
 			  const char *name);
 /* Records that a part is missing, so that a back end can go on with the rest:

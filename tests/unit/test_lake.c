@@ -137,6 +137,20 @@ static void a_repeated_page_token_is_no_end(void **state UNUSED)
 	pager_release(&pager);
 }
 
+static void an_endless_listing_stops_growing(void **state)
+{
+	struct listing listing = { 0 };
+
+	(void)state;
+	for (size_t i = 0; i < LISTING_MAX; i++)
+		listing_add(&listing, KIND_TABLE, "t");
+	assert_int_equal(listing.state, LISTING_COMPLETE);
+	listing_add(&listing, KIND_TABLE, "t");
+	assert_int_equal(listing.count, LISTING_MAX);
+	assert_int_equal(listing.state, LISTING_PARTIAL);
+	listing_release(&listing);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -145,6 +159,7 @@ int main(void)
 		cmocka_unit_test(the_broken_rule_is_named),
 		cmocka_unit_test(nested_types_have_members),
 		cmocka_unit_test(a_listing_says_how_whole_it_is),
+		cmocka_unit_test(an_endless_listing_stops_growing),
 		cmocka_unit_test(a_repeated_page_token_is_no_end),
 	};
 

@@ -6,8 +6,10 @@ import pytest
 from e2e.harness import Lakewalk
 from e2e.publishing import ALL_ROWS, TABLES, Publication, error_of, jvm, statuses
 from servers.driver import ROWS
+from servers.iceberg.flavours import Lakekeeper
 
-DESTINATIONS = [jvm("iceberg"), jvm("nessie"), "glue", "unity"]
+TAKE_DELTA = ("unity", "databricks")
+DESTINATIONS = [jvm("iceberg"), jvm("nessie"), "glue", "unity", "databricks"]
 
 
 @pytest.fixture
@@ -16,7 +18,7 @@ def publication(request, lw, proxy_for):
 
     def make(kind, **options):
         target = request.getfixturevalue(f"{kind}_lake")
-        if kind == "unity":
+        if kind in TAKE_DELTA:
             source = request.getfixturevalue("start_unity")(authorization=False)
         else:
             source = target
@@ -41,8 +43,8 @@ def test_readers_see_the_same_rows_after_sync_commit_and_killed_rename(lw, publi
     assert pub.sync()["refreshed"] == 0
     assert len(pub.proxy.writes) == written
 
-    # Unity renames the schema in one call.
-    pub.proxy.at_write(1 if kind == "unity" else 3, lambda: running.kill(), after=True)
+    # These rename the schema in one call.
+    pub.proxy.at_write(1 if kind in TAKE_DELTA else 3, lambda: running.kill(), after=True)
     running = lw.start(*pub.rename(new))
     running.wait(code=-9)
     pub.proxy.settle()
@@ -314,3 +316,16 @@ def test_undo_on_glue_keeps_the_emptied_database_and_unmarks_it(lw, glue_standin
     lw.run("undo", "--yes")
     assert (pub.sync()["leftovers"], pub.tables(old)) == ([], ["orders"])
     assert (glue_standin.children(new), glue_standin.properties(new)) == ({}, {})
+
+
+@pytest.mark.jvm
+def test_lakekeeper_takes_a_location_once_so_its_entries_move(lw, publication):
+    pub = publication("iceberg", tables=["orders"])
+    old, new, third = (pub.target.scratch(name) for name in ("finance", "revenue", "third"))
+    with Lakekeeper(pub.target.url) as server:
+        lw.add_connection("dst", type="iceberg", url=server.url)
+        pub.add(old)
+        assert "already taken" in error_of(pub.add(third, "twin", code=1)[0], "orders")
+        lw.run(*pub.rename(new))
+        assert server.seen("POST .*/tables/rename") and not server.seen("DELETE .*/tables/")
+    assert (pub.target.children(old), pub.target.rows((*new, "orders"))) == (None, ROWS)

@@ -7,8 +7,14 @@
 
 #include "search/scan.h"
 
-#include "base/cancel.h"
+#include <unistd.h>
+
+#include "base/pool.h"
 #include "search/sieve.h"
+
+/* A thread scans fewer in a few milliseconds, so a second would not pay. */
+#define NAMES_A_THREAD 1000000
+#define MAX_THREADS 8
 
 /* What the children of one group share. */
 struct level {
@@ -212,37 +218,82 @@ static void scan_group(struct scan *scan, uint32_t group)
 	}
 }
 
-int scan_ranked(const struct scope *scope, const struct query *query, bool typo,
-		size_t limit, struct ranks *out, struct error *err)
-{
-	const struct snapshot *snapshot = scope->layer.snapshot;
-	const struct snapshot_head *head = snapshot->head;
-	bool fields = scope->kinds & KIND_BIT(KIND_FIELD);
-	uint32_t end = fields ? head->groups : head->places;
-	struct scan *scan = xmalloc(sizeof(*scan));
-	int rc = 0;
+/* A scan, cut into runs of groups that each find their own best. */
+struct slices {
+	const struct scope *scope;
+	struct costing costing;
+	size_t limit;
+	uint32_t bounds[MAX_THREADS + 1];
+	struct ranks best[MAX_THREADS];
+};
 
-	scan->scope = scope;
-	scan->snapshot = snapshot;
-	scan->costing = (struct costing){ query, typo,
-					  typo ? 2 * COST_DOUBTFUL - 1
-					       : COST_NONE - 1 };
-	scan->best = out;
-	scan->limit = limit;
+static void scan_slice(void *context, size_t slice)
+{
+	struct slices *slices = context;
+	const struct query *query = slices->costing.query;
+	struct scan *scan = xmalloc(sizeof(*scan));
+
+	scan->scope = slices->scope;
+	scan->snapshot = slices->scope->layer.snapshot;
+	scan->costing = slices->costing;
+	scan->best = &slices->best[slice];
+	scan->limit = slices->limit;
 	scan->bar = UINT64_MAX;
 	for (size_t i = 0; i < ARRAY_SIZE(scan->levels); i++)
 		scan->levels[i].group = NO_GROUP;
 	scan->levels[0].wanted = true;
 	trail_start(&scan->costing, scan->levels[0].trails);
 	for (size_t t = 0; t < query->count; t++)
-		scan->sieves[t] = sieve_new(snapshot, &query->terms[t]);
-	for (uint32_t group = fields ? head->places : 0; group < end; group++) {
-		if (group % 256 == 0 && (rc = cancel_check(err)) < 0)
-			break;
+		scan->sieves[t] = sieve_new(scan->snapshot, &query->terms[t]);
+	for (uint32_t group = slices->bounds[slice];
+	     group < slices->bounds[slice + 1] &&
+	     (group % 256 || !cancel_requested());
+	     group++)
 		scan_group(scan, group);
-	}
 	for (size_t t = 0; t < query->count; t++)
 		sieve_free(scan->sieves[t]);
 	free(scan);
-	return rc;
+}
+
+static size_t count_threads(const struct scope *scope)
+{
+	const struct tally *tally = &scope->layer.snapshot->head->tally;
+	bool fields = scope->kinds & KIND_BIT(KIND_FIELD);
+	uint64_t count =
+		(fields ? tally->fields : tally->names) / NAMES_A_THREAD;
+	long cores = count > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
+
+	if (scope->threads)
+		count = scope->threads;
+	else if (!count || cores < 1)
+		count = 1;
+	else if (count > (uint64_t)cores)
+		count = (uint64_t)cores;
+	return count < MAX_THREADS ? count : MAX_THREADS;
+}
+
+int scan_ranked(const struct scope *scope, const struct query *query, bool typo,
+		size_t limit, struct ranks *out, struct error *err)
+{
+	const struct snapshot_head *head = scope->layer.snapshot->head;
+	bool fields = scope->kinds & KIND_BIT(KIND_FIELD);
+	uint64_t first = fields ? head->places : 0;
+	uint64_t groups = (fields ? head->groups : head->places) - first;
+	int budget = typo ? 2 * COST_DOUBTFUL - 1 : COST_NONE - 1;
+	struct slices slices = { scope,
+				 { query, typo, budget },
+				 .limit = limit };
+	size_t count = count_threads(scope);
+
+	for (size_t i = 1; i <= count; i++)
+		slices.bounds[i] = (uint32_t)(first + groups * i / count);
+	slices.bounds[0] = (uint32_t)first;
+	parallel_for(count, count, scan_slice, &slices);
+	for (size_t i = 0; i < count; i++) {
+		for (size_t n = 0; n < slices.best[i].count; n++)
+			*ARRAY_ADD(out->items, out->count) =
+				slices.best[i].items[n];
+		free(slices.best[i].items);
+	}
+	return cancel_check(err);
 }

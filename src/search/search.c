@@ -202,7 +202,8 @@ int search_run(struct index *index, const struct search_request *request,
 		if (view->layers[i].snapshot)
 			search.scopes[search.layers++] =
 				(struct scope){ view->layers[i], kinds,
-						request->metalake };
+						request->metalake,
+						request->threads };
 	rc = find_all(&search, err);
 	map_release(&search.taken, NULL);
 	view_release(view);

@@ -73,11 +73,12 @@ static int fill(struct index *index, struct error *err)
 	return rc < 0 ? -1 : index_check_saved(index, err);
 }
 
+/* LAKEWALK_BENCH_CPU counts processor time, for tuning on a busy machine. */
 static double milliseconds(void)
 {
 	struct timespec now;
 
-	clock_gettime(getenv("LAKEWALK_BENCH_CPU") ? CLOCK_THREAD_CPUTIME_ID
+	clock_gettime(getenv("LAKEWALK_BENCH_CPU") ? CLOCK_PROCESS_CPUTIME_ID
 						   : CLOCK_MONOTONIC,
 		      &now);
 	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;

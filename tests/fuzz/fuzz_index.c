@@ -76,7 +76,7 @@ static void use(const struct draft *draft, const char *query)
 
 	for (int fields = 0; fields < 2; fields++) {
 		struct search_request request = {
-			query, fields ? KIND_FIELD : KIND_NONE, NULL, 3
+			query, fields ? KIND_FIELD : KIND_NONE, .limit = 3
 		};
 		struct search_result result;
 

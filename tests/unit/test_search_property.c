@@ -370,6 +370,7 @@ static void check_queries(struct lake *lake)
 			below(4) ? KIND_NONE : ANY(kinds),
 			below(8) ? NULL : "two",
 			below(3) ? SEARCH_LIMIT : 1 + below(20),
+			below(2) ? 0 : 1 + below(4),
 		};
 
 		check_query(lake, lines, &request);

@@ -185,15 +185,16 @@ static void kinds_and_metalakes_narrow_the_search(void **state)
 	lake_add(lake, KIND_FIELD, "c.s.orders.order_id");
 	lake_crawl(lake);
 	assert_finds(lake, "order", "c.s.orders; c.s.v_orders");
-	assert_request(lake,
-		       (struct search_request){ "order", KIND_VIEW, "m", 0 },
-		       "c.s.v_orders");
-	assert_request(lake,
-		       (struct search_request){ "id", KIND_FIELD, NULL, 0 },
-		       "c.s.orders.order_id");
 	assert_request(
 		lake,
-		(struct search_request){ "c.s.orders", KIND_NONE, "n", 0 }, "");
+		(struct search_request){ "order", KIND_VIEW, .metalake = "m" },
+		"c.s.v_orders");
+	assert_request(lake,
+		       (struct search_request){ "id", .kind = KIND_FIELD },
+		       "c.s.orders.order_id");
+	assert_request(lake,
+		       (struct search_request){ "c.s.orders", .metalake = "n" },
+		       "");
 }
 
 static void any_text_is_a_query(void **state)

@@ -166,6 +166,7 @@ def test_unknown_escape_sequences_are_not_keys(small: Lakewalk) -> None:
 def test_it_refuses_where_it_cannot_draw(lw: Lakewalk) -> None:
     assert "needs a terminal" in lw.run(code=2).err
     for name in ("dumb", "no-such-terminal", ""):
-        with browse(lw, env={"TERM": name}) as term:
+        # Curses itself loses a block when it does not know the terminal.
+        with browse(lw, env={"TERM": name, "LSAN_OPTIONS": "detect_leaks=0"}) as term:
             term.finish(2)
             assert b"set TERM" in term.output

@@ -108,7 +108,7 @@ def test_forwarders_are_marked_and_undo_removes_them(shop: Lakewalk) -> None:
         term.wait_selected("sales")
         ask_rename(term, "revenue")
         term.send(F3)
-        term.wait("F3 [x]", "go on through forwarding views")
+        term.wait("F3 [x]", "go on through forwarding views", re.compile("Migrate +c.taken"))
         confirm(term, "sales")
         term.wait_selected("revenue", re.compile("sales +→ forwarder"))
         term.send(":c.sales.orders", ENTER)

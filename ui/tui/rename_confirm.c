@@ -200,8 +200,11 @@ static void save(struct screen *screen)
 
 static void toggle_forward(struct screen *screen)
 {
-	dialog_of(screen)->rename.forward ^= true;
-	start_planning(dialog_of(screen));
+	struct dialog *dialog = dialog_of(screen);
+
+	dialog->rename.forward ^= true;
+	dialog->confirm.uses->forwarded = dialog->rename.forward;
+	start_planning(dialog);
 }
 
 static void toggle_drop_old(struct screen *screen)

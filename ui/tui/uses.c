@@ -161,9 +161,7 @@ static void add_place(struct page *page, const char *place, bool cut)
 
 static enum style group_style(const struct impact_row *row)
 {
-	return row->ref->certain && row->ref->kind != REF_UNCHECKED
-		       ? STYLE_ERROR
-		       : STYLE_WARNING;
+	return str_eq(row->group, "Breaks") ? STYLE_ERROR : STYLE_WARNING;
 }
 
 /* Says so, and returns true, unless there is an impact to show. */
@@ -227,10 +225,13 @@ static bool *sample_rows(const struct impact_rows *rows, size_t limit)
 static size_t add_rows(const struct uses *uses, struct page *page, size_t limit)
 {
 	struct impact_rows rows = { 0 };
+	/* A worker may be saving the impact, which therefore stays as it is. */
+	struct impact impact = uses->impact;
 	size_t count;
 	bool *chosen;
 
-	impact_rows(&uses->impact, &rows);
+	impact.forwarded = uses->forwarded;
+	impact_rows(&impact, &rows);
 	count = rows.count;
 	chosen = sample_rows(&rows, limit);
 	for (size_t i = 0; i < count; i++) {

@@ -13,6 +13,8 @@ struct uses {
 	bool failed;
 	struct error error;
 	struct impact impact;
+	/* Forwarding views will stay, which changes what the rows say. */
+	bool forwarded;
 	/* Private. */
 	struct strlist folders;
 	unsigned holders;

@@ -2,6 +2,7 @@ AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/ui -DPKGDATADIR='"$(pkgdatadir)"' \
 	$(CORE_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+ARFLAGS = cr
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 # A test, benchmark or fuzzer is one file, named after its program.
 LDADD = liblakewalk.a $(CORE_LIBS) $(CMOCKA_LIBS)

@@ -33,6 +33,8 @@ struct run {
 	/* The numbers of the steps of the current stage. */
 	size_t *batch;
 	size_t batch_count;
+	/* The journal already has all of them as sent. */
+	bool announced;
 
 	/* Guards what follows, and the report. */
 	pthread_mutex_t lock;
@@ -93,8 +95,12 @@ static int flush(struct run *run, struct error *err)
 
 static int save(struct attempt *attempt, struct error *err)
 {
-	queue_step(attempt->context, attempt->step);
-	return flush(attempt->context, err);
+	struct run *run = attempt->context;
+
+	if (run->announced)
+		return 0;
+	queue_step(run, attempt->step);
+	return flush(run, err);
 }
 
 /* No answer, or only a gateway's: the server may yet apply the request. */
@@ -277,9 +283,42 @@ static bool next_stage(struct run *run)
 	return run->batch_count;
 }
 
+/* Journals the stage's steps as they are, or all as sent. */
+static void queue_batch(struct run *run, bool as_sent)
+{
+	for (size_t i = 0; i < run->batch_count; i++) {
+		struct step *step = &run->plan->steps[run->batch[i]];
+		enum step_state state = step->state;
+
+		step->state = as_sent ? STEP_SENT : state;
+		queue_step(run, step);
+		step->state = state;
+	}
+}
+
+/* An embedded lake takes a stage as one commit, which spares two waits for the
+ * disk at each step. It moves nothing by copy, so no step has more to save. */
+static void run_as_one(struct run *run)
+{
+	struct backend *be = run->session->backend;
+	bool committed;
+	struct error err;
+
+	queue_batch(run, true);
+	if (flush(run, &run->failure) < 0 ||
+	    backend_begin(be, &run->failure) < 0)
+		return;
+	run->announced = true;
+	parallel_for(run->batch_count, 1, run_step, run);
+	run->announced = false;
+	committed = backend_end(be, 0, &err) == 0;
+	if (!committed)
+		run->failure = err;
+	queue_batch(run, !committed);
+}
+
 static void run_stages(struct run *run)
 {
-	size_t width = run->session->backend->embedded ? 1 : WALK_WIDTH;
 	struct error err;
 	int sweeps = 0;
 
@@ -289,8 +328,12 @@ static void run_stages(struct run *run)
 			for (size_t i = 0;
 			     i < run->batch_count && !run->failure.code; i++)
 				sweep(run, run->batch[i], sweeps >= MAX_SWEEPS);
+		} else if (run->session->backend->embedded &&
+			   run->batch_count > 1) {
+			run_as_one(run);
 		} else {
-			parallel_for(run->batch_count, width, run_step, run);
+			parallel_for(run->batch_count, WALK_WIDTH, run_step,
+				     run);
 		}
 		if (flush(run, &err) < 0 && !run->failure.code)
 			run->failure = err;

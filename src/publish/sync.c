@@ -161,6 +161,23 @@ static int prune_marks(struct sync *sync, struct error *err)
 	return rc;
 }
 
+/* An embedded lake takes them as one commit, not one for each table. */
+static int apply_rows(struct sync *sync, struct error *err)
+{
+	struct backend *be = sync->comparison.target.be;
+	size_t pending = 0;
+
+	for (size_t i = 0; i < sync->comparison.count; i++)
+		pending += sync->comparison.rows[i].action != ROW_NOTHING;
+	if (!pending)
+		return 0;
+	if (be->embedded && backend_begin(be, err) < 0)
+		return -1;
+	parallel_for(sync->comparison.count, be->embedded ? 1 : WALK_WIDTH,
+		     apply_row, sync);
+	return be->embedded ? backend_end(be, 0, err) : 0;
+}
+
 /* The claim goes ahead of the entries, so that a crash orphans none. */
 static int apply(struct sync *sync, struct error *err)
 {
@@ -173,11 +190,10 @@ static int apply(struct sync *sync, struct error *err)
 	    (rc = site_mark(&comparison->target, &claim, err)) == 0) {
 		remove_gone(sync);
 		cleanup_open_former(sync->home, comparison, &sync->former);
-		parallel_for(comparison->count,
-			     comparison->target.be->embedded ? 1 : WALK_WIDTH,
-			     apply_row, sync);
+		rc = apply_rows(sync, err);
 		cleanup_release_former(&sync->former);
-		rc = cancel_check(err) < 0 ? -1 : prune_marks(sync, err);
+		rc = rc < 0 || cancel_check(err) < 0 ? -1
+						     : prune_marks(sync, err);
 	}
 	props_release(&claim);
 	return rc;

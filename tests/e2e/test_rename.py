@@ -1,7 +1,9 @@
 """The change engine's refusals, history, undo and forwarders. Crashes: test_rename_faults.py."""
 
 import signal
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 from servers.process import wait_for
@@ -301,3 +303,22 @@ def test_a_flood_of_properties_is_copied_in_time(lw, iceberg_stub, stub_proxy):
     props = {f"k{number}": "" for number in range(300_000)}
     stub_proxy.rewrite("GET .*/sales$", lambda schema: schema.update(properties=props))
     lw.run("rename", "main.sales", "revenue", "--dry-run")
+
+
+@pytest.mark.parametrize("recovery", ["resume", "undo"])
+def test_an_embedded_stage_is_journalled_before_its_one_commit(shop, recovery):
+    before = shop.run("ls", "-R").out
+    with closing(sqlite3.connect(shop.home / "data" / "lake.db")) as lake:
+        lake.execute(
+            "CREATE TRIGGER full AFTER UPDATE ON counter WHEN EXISTS (SELECT * FROM node "
+            "GROUP BY name HAVING name = 'returns' AND count(*) = 2) "
+            "BEGIN SELECT raise(ABORT, 'no room'); END"
+        )
+        assert "no room" in shop.run("rename", "c.sales", "x", "--forward", "--yes", code=4).err
+        lake.execute("DROP TRIGGER full")
+    assert shop.names("c.sales") == ["eu"]
+    shop.run(recovery, "--yes")
+    if recovery == "resume":
+        assert shop.names("c.sales") == ["eu", "orders", "returns"]
+        shop.run("undo", "--yes")
+    assert shop.run("ls", "-R").out == before

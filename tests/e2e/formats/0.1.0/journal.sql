@@ -1,0 +1,15 @@
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE changes (id INTEGER PRIMARY KEY, verb TEXT NOT NULL, state TEXT NOT NULL, kind TEXT NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL, forward INTEGER NOT NULL, drop_old INTEGER NOT NULL, connection TEXT NOT NULL, connection_id TEXT NOT NULL, user TEXT NOT NULL, started INTEGER NOT NULL, ended INTEGER, error TEXT);
+INSERT INTO changes VALUES(1,'import','done','metalake','["local"]','[]',0,0,'local','78cfa4562efc9ad8','root',1798196512847,1798196512849,NULL);
+INSERT INTO changes VALUES(2,'rename','done','schema','["local","shop","sales"]','["local","shop","revenue"]',1,0,'local','78cfa4562efc9ad8','root',1798196512876,1798196512895,NULL);
+INSERT INTO changes VALUES(3,'rename','applying','schema','["local","shop","hr"]','["local","shop","staff"]',1,0,'local','78cfa4562efc9ad8','root',1798196513132,0,NULL);
+CREATE TABLE steps (change INTEGER NOT NULL REFERENCES changes, undoing INTEGER NOT NULL, number INTEGER NOT NULL, action TEXT NOT NULL, kind TEXT NOT NULL, stage INTEGER NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL, object_id TEXT, data TEXT NOT NULL, optional INTEGER NOT NULL, state TEXT NOT NULL, PRIMARY KEY (change, undoing, number));
+INSERT INTO steps VALUES(2,0,0,'move','schema',200,'["local","shop","sales"]','["local","shop","revenue"]','1798196512837010','{"contents":10338865164129944}',0,'done');
+INSERT INTO steps VALUES(2,0,1,'create','schema',403,'[]','["local","shop","sales"]',NULL,'{"entry":{"kind":"schema","name":"sales","metalake":"local","path":["shop","sales"],"full_name":"shop.sales","properties":{"lakewalk.forward":"shop.revenue"}}}',0,'done');
+INSERT INTO steps VALUES(2,0,2,'forward','view',500,'["local","shop","sales","orders"]','["local","shop","revenue","orders"]',NULL,'{}',1,'done');
+INSERT INTO steps VALUES(3,0,0,'move','schema',200,'["local","shop","hr"]','["local","shop","staff"]','1798196512837021','{"contents":4600414281319130652}',0,'done');
+INSERT INTO steps VALUES(3,0,1,'create','schema',403,'[]','["local","shop","hr"]',NULL,'{"entry":{"kind":"schema","name":"hr","metalake":"local","path":["shop","hr"],"full_name":"shop.hr","properties":{"lakewalk.forward":"shop.staff"}}}',0,'done');
+INSERT INTO steps VALUES(3,0,2,'forward','view',500,'["local","shop","hr","people"]','["local","shop","staff","people"]',NULL,'{}',1,'sent');
+COMMIT;
+PRAGMA user_version = 1;

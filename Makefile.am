@@ -574,6 +574,12 @@ test_files = \
 	tests/bench/measure.py \
 	tests/bench/queries.py \
 	tests/conftest.py \
+	tests/e2e/formats/0.1.0/config.ini \
+	tests/e2e/formats/0.1.0/export.jsonl \
+	tests/e2e/formats/0.1.0/integrations.sql \
+	tests/e2e/formats/0.1.0/journal.sql \
+	tests/e2e/formats/0.1.0/lake.sql \
+	tests/e2e/formats/0.1.0/sentinel.sql \
 	tests/e2e/harness.py \
 	tests/e2e/publishing.py \
 	tests/e2e/terminal.py \
@@ -584,6 +590,7 @@ test_files = \
 	tests/e2e/test_connect.py \
 	tests/e2e/test_databricks.py \
 	tests/e2e/test_docs.py \
+	tests/e2e/test_formats.py \
 	tests/e2e/test_glue.py \
 	tests/e2e/test_gravitino.py \
 	tests/e2e/test_http.py \

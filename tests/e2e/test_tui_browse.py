@@ -269,3 +269,8 @@ def test_the_manual_has_every_key_of_the_help(lw: Lakewalk) -> None:
             assert names - documented == set(), title
             term.send(ctrl("c") * (1 + bool(keys) + (title == "Rename")))
             term.wait("q quit")
+
+
+def test_a_schema_opened_at_the_start_shows_its_tables(lw: Lakewalk) -> None:
+    with browse(lw, "demo", "sales.orders") as term:
+        term.wait_selected("▾ orders", "v_open_orders")

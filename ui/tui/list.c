@@ -47,6 +47,10 @@ size_t list_place(struct list *list, struct rect area, size_t count)
 	list->count = count;
 	height = list_height(list);
 	list_move(list, 0);
+	end = list->cursor + list->wanted_below + 1;
+	if (list->wanted_below && end > list->top + height)
+		list->top = end - height;
+	list->wanted_below = 0;
 	if (!list->plain && list->cursor < list->top)
 		list->top = list->cursor;
 	if (!list->plain && list->cursor >= list->top + height)

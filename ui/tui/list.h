@@ -9,6 +9,9 @@ struct list {
 	size_t count;
 	size_t cursor;
 	size_t top;
+	/* Rows below the cursor to scroll into view when it is next placed;
+	 * before that, its height may not be known. */
+	size_t wanted_below;
 	/* It is text to scroll, and has no cursor. */
 	bool plain;
 	/* Where it was last drawn. */

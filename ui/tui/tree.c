@@ -79,11 +79,8 @@ static void flatten(struct tree *tree)
 /* Scrolls so that children just opened can be seen. */
 static void show_children(struct tree *tree, const struct node *node)
 {
-	struct list *list = &tree->list;
-	size_t height = list->area.height, end = list->cursor + node->shown + 1;
-
-	if (node == tree->selected && height && end > list->top + height)
-		list->top = node->shown < height ? end - height : list->cursor;
+	if (node == tree->selected)
+		tree->list.wanted_below = node->shown;
 }
 
 static bool load_cached(struct load *load)

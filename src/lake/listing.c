@@ -6,6 +6,13 @@
 
 #include "base/cancel.h"
 
+static int too_many(size_t limit, const char *what, struct error *err)
+{
+	return error_set(err, ERR_INCOMPLETE,
+			 "the listing has more than the limit of %s %s",
+			 str_number(limit).text, what);
+}
+
 struct entry *listing_add(struct listing *listing, enum kind kind,
 			  const char *name)
 {
@@ -13,10 +20,7 @@ struct entry *listing_add(struct listing *listing, enum kind kind,
 	struct error err;
 
 	if (listing->count == LISTING_MAX) {
-		error_format(
-			&err, ERR_INCOMPLETE,
-			"the listing has more than the limit of %s entries",
-			str_number(LISTING_MAX).text);
+		too_many(LISTING_MAX, "entries", &err);
 		listing_fail(listing, &err);
 		entry_release(&listing->entries[--listing->count]);
 	}
@@ -105,7 +109,8 @@ void listing_release(struct listing *listing)
 	*listing = (struct listing){ 0 };
 }
 
-int pager_next(struct pager *pager, const char *token, struct error *err)
+int pager_next(struct pager *pager, const cJSON *items, const char *token,
+	       struct error *err)
 {
 	char digest[17];
 
@@ -119,11 +124,11 @@ int pager_next(struct pager *pager, const char *token, struct error *err)
 				 "the server repeated a page token after page "
 				 "%zu, so the listing is incomplete",
 				 pager->seen.count + 1);
+	pager->items += (size_t)cJSON_GetArraySize(items);
+	if (pager->items > LISTING_MAX)
+		return too_many(LISTING_MAX, "entries", err);
 	if (pager->seen.count >= PAGER_MAX_PAGES)
-		return error_set(
-			err, ERR_INCOMPLETE,
-			"the listing has more than the limit of %s pages",
-			str_number(PAGER_MAX_PAGES).text);
+		return too_many(PAGER_MAX_PAGES, "pages", err);
 	str_set(&pager->token, token);
 	return cancel_check(err) < 0 ? -1 : 1;
 }

@@ -45,11 +45,14 @@ struct pager {
 	/* The token to send; NULL for the first page. */
 	char *token;
 	struct map seen;
+	size_t items;
 };
 
-/* Takes a page's next token. Returns 1 to go on, 0 at the end (NULL or ""),
- * and -1 if the token repeats, pages never end or the work is cancelled. */
-int pager_next(struct pager *pager, const char *token, struct error *err);
+/* Takes a page's items (may be NULL) and its next token. Returns 1 to go on, 0
+ * at the end (NULL or ""), and -1 if the token repeats, pages never end or the
+ * work is cancelled. */
+int pager_next(struct pager *pager, const cJSON *items, const char *token,
+	       struct error *err);
 void pager_release(struct pager *pager);
 
 #endif

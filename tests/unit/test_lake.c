@@ -129,10 +129,10 @@ static void a_repeated_page_token_is_no_end(void **state UNUSED)
 	struct pager pager = { 0 };
 	struct error err;
 
-	assert_int_equal(pager_next(&pager, "a", &err), 1);
-	assert_int_equal(pager_next(&pager, "b", &err), 1);
-	assert_int_equal(pager_next(&pager, "", &err), 0);
-	assert_int_equal(pager_next(&pager, "a", &err), -1);
+	assert_int_equal(pager_next(&pager, NULL, "a", &err), 1);
+	assert_int_equal(pager_next(&pager, NULL, "b", &err), 1);
+	assert_int_equal(pager_next(&pager, NULL, "", &err), 0);
+	assert_int_equal(pager_next(&pager, NULL, "a", &err), -1);
 	assert_int_equal(err.code, ERR_INCOMPLETE);
 	pager_release(&pager);
 }
@@ -151,6 +151,20 @@ static void an_endless_listing_stops_growing(void **state)
 	listing_release(&listing);
 }
 
+static void paging_stops_at_the_limit_of_entries(void **state UNUSED)
+{
+	struct pager pager = { .items = LISTING_MAX - 1 };
+	cJSON *page = cJSON_CreateArray();
+	struct error err;
+
+	json_append_object(page);
+	assert_int_equal(pager_next(&pager, page, "a", &err), 1);
+	assert_int_equal(pager_next(&pager, page, "b", &err), -1);
+	assert_non_null(strstr(err.message, "1,000,000 entries"));
+	cJSON_Delete(page);
+	pager_release(&pager);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -161,6 +175,7 @@ int main(void)
 		cmocka_unit_test(a_listing_says_how_whole_it_is),
 		cmocka_unit_test(an_endless_listing_stops_growing),
 		cmocka_unit_test(a_repeated_page_token_is_no_end),
+		cmocka_unit_test(paging_stops_at_the_limit_of_entries),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -203,8 +203,8 @@ int glue_each(struct glue *glue, const char *operation, cJSON *body,
 		} else {
 			cJSON_ArrayForEach(item, json_get(page, key))
 				visit(context, item);
-			rc = pager_next(&pager, json_str(page, "NextToken"),
-					err);
+			rc = pager_next(&pager, json_get(page, key),
+					json_str(page, "NextToken"), err);
 		}
 		cJSON_Delete(page);
 	} while (rc > 0);

@@ -442,7 +442,7 @@ int iceberg_pages(struct iceberg *ice, enum iceberg_op op,
 		if (rc == 0)
 			rc = visit_page(page, key, visit, context, err);
 		if (rc == 0)
-			rc = pager_next(&pager,
+			rc = pager_next(&pager, json_get(page, key),
 					json_str(page, "next-page-token"), err);
 		cJSON_Delete(page);
 	}

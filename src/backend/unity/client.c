@@ -166,7 +166,7 @@ int unity_pages(struct unity *unity, const char *target, const char *key,
 		if (rc == 0)
 			rc = visit_page(unity, page, key, visit, context, err);
 		if (rc == 0)
-			rc = pager_next(&pager,
+			rc = pager_next(&pager, json_get(page, key),
 					json_str(page, "next_page_token"), err);
 		cJSON_Delete(page);
 	} while (rc > 0);

@@ -163,3 +163,13 @@ def test_secret_properties_reach_no_screen_store_or_journal(lw, iceberg_stub, st
     lw.run("retire", "src.old", "--yes")
     journal = b"".join(file.read_bytes() for file in lw.home.glob("state/journal*"))
     assert b"tier" in journal and b"sesame" not in journal
+
+
+def test_leftovers_can_be_forgotten(cluster):
+    cluster.run("import", "-", stdin="pub.taken.orders\n")
+    cluster.run(*ADD)
+    edit = ("integration", "edit", "finance", "--yes")
+    assert cluster.json(*edit, "--namespace", "taken", code=1)[-1]["leftovers"]
+    cluster.run(*edit, "--forget-leftovers", "--namespace", "x", code=2)
+    assert cluster.json(*edit, "--forget-leftovers", code=1)[-1]["leftovers"] == []
+    assert cluster.names("pub.lkc-1") == ["orders"]

@@ -120,20 +120,33 @@ static int apply_edit(struct cli *cli, struct republish *republish)
 	return integration_print_sync(cli, rc, &result, &err);
 }
 
+static int forget_leftovers(struct cli *cli, const char *name)
+{
+	struct error err;
+
+	cli_say("What is left in its old namespaces will stay there.");
+	if (cli_confirm(cli, NULL, &err) < 0 ||
+	    integration_forget_leftovers(cli->session, name, &err) < 0)
+		return cli_fail(&err);
+	cli_catch_signals();
+	return sync_one(cli, name);
+}
+
 static int edit(struct cli *cli)
 {
 	struct integration_request request = read_request(cli);
+	bool changes = request.from || request.to || request.cluster_id ||
+		       request.namespace;
 	struct republish republish = { 0 };
 	struct error err;
 	int code = EXIT_DONE;
 
-	if (cli_flag(cli, "forget-leftovers") && !cli_flag(cli, "dry-run") &&
-	    (cli_confirm(cli, NULL, &err) < 0 ||
-	     integration_forget_leftovers(cli->session, request.name, &err) <
-		     0))
-		return cli_fail(&err);
-	if (!request.from && !request.to && !request.cluster_id &&
-	    !request.namespace && !cli_flag(cli, "forget-leftovers"))
+	if (cli_flag(cli, "forget-leftovers"))
+		return changes || cli_flag(cli, "dry-run")
+			       ? cli_usage(cli, "--forget-leftovers goes with "
+						"no other change")
+			       : forget_leftovers(cli, request.name);
+	if (!changes)
 		return cli_usage(cli, "edit needs something to change, such as "
 				      "--namespace NS");
 	if (republish_plan(cli->session, &request, &republish, &err) < 0 ||

@@ -3,6 +3,7 @@
 #include "change/export.h"
 
 #include "base/pool.h"
+#include "base/secret.h"
 #include "lake/tour.h"
 #include "lake/walk.h"
 
@@ -98,7 +99,16 @@ static int write_entry(void *context, const struct path *path,
 		       const struct entry *entry, struct error *err)
 {
 	const struct writer *writer = context;
-	cJSON *json = entry_to_json(entry, path, true);
+	struct entry safe = *entry;
+	cJSON *json;
+
+	safe.properties = (struct props){ 0 };
+	props_merge(&safe.properties, &entry->properties);
+	/* The embedded lake's export is the user's backup, and stays whole. */
+	if (!writer->be->embedded)
+		secret_hide_props(&safe.properties, "***");
+	json = entry_to_json(&safe, path, true);
+	props_release(&safe.properties);
 
 	/* These belong to the lake that holds it, and a copy has its own. */
 	cJSON_DeleteItemFromObjectCaseSensitive(json, "id");

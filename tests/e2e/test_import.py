@@ -205,3 +205,10 @@ def test_a_server_takes_no_import(lw):
         lw.add_connection("remote", type="iceberg", url=server.url)
         assert "-c local" in lw("-c", "remote", "import", "-", stdin="c.s.t", code=2).err
         assert not server.requests
+
+
+def test_a_servers_secret_properties_are_not_exported(lw, unity_lake):
+    schema = unity_lake.schema(properties={"s3.secret-access-key": "sesame", "tier": "gold"})
+    lw.connect(unity_lake)
+    properties = lw.json("export", schema)[-1]["properties"]
+    assert properties == {"s3.secret-access-key": "***", "tier": "gold"}

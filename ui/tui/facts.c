@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/secret.h"
 #include "publish/integration.h"
 
 enum { LONG_TYPE = 15 };
@@ -129,6 +130,7 @@ void facts_details(struct page *page, const struct target *target)
 	char *name = name_address(entry->kind, &target->path);
 	char *aliases = strlist_join(&entry->aliases, ", ");
 	char *size = xasprintf("%s bytes", str_number(entry->size).text);
+	struct props properties = { 0 };
 
 	page_pair(page, "Name", STYLE_BOLD, name);
 	page_pair(page, "Comment", STYLE_PLAIN, entry->comment);
@@ -144,7 +146,10 @@ void facts_details(struct page *page, const struct target *target)
 	page_pair(page, "Metadata", STYLE_PLAIN, entry->metadata_location);
 	page_pair(page, "Id", STYLE_PLAIN, entry->id);
 	add_props(page, "Tags", &entry->tags);
-	add_props(page, "Properties", &entry->properties);
+	props_merge(&properties, &entry->properties);
+	secret_hide_props(&properties, "***");
+	add_props(page, "Properties", &properties);
+	props_release(&properties);
 	free(size);
 	free(aliases);
 	free(name);

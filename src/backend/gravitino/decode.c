@@ -6,6 +6,7 @@
 
 #include "backend/gravitino/types.h"
 #include "base/clock.h"
+#include "base/secret.h"
 
 static char *lowered(const char *text)
 {
@@ -24,30 +25,6 @@ cJSON *gravitino_definition(const cJSON *json)
 	cJSON_DeleteItemFromObjectCaseSensitive(definition, "name");
 	cJSON_DeleteItemFromObjectCaseSensitive(definition, "audit");
 	return definition;
-}
-
-static bool is_secret(const struct prop *prop)
-{
-	static const char *const endings[] = {
-		"password",    "secret",     "token",	    "credential",
-		"-access-key", "secret-key", "account-key", ".secret.key",
-	};
-	char *key = lowered(prop->key);
-	bool secret = strstr(prop->value, "password=") != NULL;
-
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		secret = secret || str_ends(key, endings[i]);
-	free(key);
-	return secret;
-}
-
-/* Catalogs, schemas and filesets hold the keys to their storage, and the server
- * hides only those that its provider declares. */
-static void secrets_mask(struct props *props)
-{
-	for (size_t i = 0; i < props->count; i++)
-		if (is_secret(&props->items[i]))
-			str_set(&props->items[i].value, "***");
 }
 
 static void catalog_decode(const cJSON *json, struct entry *entry)
@@ -250,7 +227,7 @@ void gravitino_decode(const struct catalog_facts *facts, const cJSON *json,
 	entry->comment = str_empty(comment) ? NULL : xstrdup(comment);
 	json_to_props(json_get(json, "properties"), &entry->properties);
 	if (kind_is_namespace(entry->kind) || entry->kind == KIND_VOLUME)
-		secrets_mask(&entry->properties);
+		secret_hide_props(&entry->properties, "***");
 	entry->location = xstrdup(props_get(&entry->properties, "location"));
 	audit_decode(json, entry);
 	if (entry->kind == KIND_CATALOG)

@@ -122,7 +122,7 @@ void census_scan_view(struct scan *scan, const struct path *path,
 	struct excerpt text = excerpt_whole(sql, strlen(sql));
 
 	scan->in_view = true;
-	place_release(&scan->place);
+	vantage_release(&scan->place);
 	if (scan->subject->shared)
 		scan->place.home = path->segments[1];
 	scan->place.catalog = xstrdup(str_empty(view->default_catalog)

@@ -155,7 +155,7 @@ void scan_mention(struct scan *scan, const struct excerpt *text,
 
 void scan_use(struct scan *scan, const struct mention *mention)
 {
-	struct place *place = &scan->place;
+	struct vantage *place = &scan->place;
 	const char *first = mention->parts[0].text;
 	size_t from = 0;
 
@@ -246,6 +246,6 @@ void scan_release(struct scan *scan)
 		free(scan->edits[i].text);
 	free(scan->hits);
 	free(scan->edits);
-	place_release(&scan->place);
+	vantage_release(&scan->place);
 	map_release(&scan->temporary, NULL);
 }

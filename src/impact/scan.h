@@ -32,7 +32,7 @@ struct scan {
 	/* It is a view's query, in which a string is only ever data. */
 	bool in_view;
 	/* As USE has set it. */
-	struct place place;
+	struct vantage place;
 	/* The last USE may have named a Snowflake database. */
 	bool place_is_database;
 	/* Temporary views, which hide tables; by subject_key(). */

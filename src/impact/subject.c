@@ -217,7 +217,7 @@ static void reading_push(struct reading *reading, const char *segment,
 
 static void reading_begin(struct reading *reading,
 			  const struct subject *subject,
-			  const struct place *place, const struct part *part)
+			  const struct vantage *place, const struct part *part)
 {
 	const char *catalog = part ? part->text : place->catalog;
 	const char *sole = subject->sole ? subject->path.segments[1] : NULL;
@@ -240,7 +240,7 @@ static void reading_begin(struct reading *reading,
 }
 
 static void read_qualified(const struct subject *subject,
-			   const struct place *place,
+			   const struct vantage *place,
 			   const struct mention *mention, struct reading *out)
 {
 	reading_begin(out, subject, place, &mention->parts[0]);
@@ -249,7 +249,7 @@ static void read_qualified(const struct subject *subject,
 }
 
 static void read_relative(const struct subject *subject,
-			  const struct place *place,
+			  const struct vantage *place,
 			  const struct mention *mention, struct reading *out)
 {
 	reading_begin(out, subject, place, NULL);
@@ -263,7 +263,7 @@ static void read_relative(const struct subject *subject,
 		reading_push(out, mention->parts[i].text, &mention->parts[i]);
 }
 
-size_t subject_read(const struct subject *subject, const struct place *place,
+size_t subject_read(const struct subject *subject, const struct vantage *place,
 		    const struct mention *mention, struct reading out[2])
 {
 	size_t full = mention->kind == KIND_CATALOG  ? 1
@@ -511,7 +511,7 @@ struct finding subject_judge(const struct subject *subject,
 	return finding;
 }
 
-void place_release(struct place *place)
+void vantage_release(struct vantage *place)
 {
 	str_set(&place->catalog, NULL);
 	path_release(&place->schema);

@@ -42,7 +42,7 @@ struct subject {
 };
 
 /* Where names without a catalog or schema resolve. Starts zeroed. */
-struct place {
+struct vantage {
 	char *catalog;
 	struct path schema;
 	/* A view's own catalog, which an unknown one may be. Borrowed. */
@@ -103,7 +103,7 @@ bool subject_may_be_in(const struct subject *subject, const char *bytes,
 		       size_t length);
 
 /* Fills up to two readings and returns their number. */
-size_t subject_read(const struct subject *subject, const struct place *place,
+size_t subject_read(const struct subject *subject, const struct vantage *place,
 		    const struct mention *mention, struct reading out[2]);
 struct finding subject_judge(const struct subject *subject,
 			     const struct mention *mention,
@@ -111,6 +111,6 @@ struct finding subject_judge(const struct subject *subject,
 /* Whether Iceberg reads table.NAME as a part of the table. */
 bool subject_is_metadata_table(const char *name);
 
-void place_release(struct place *place);
+void vantage_release(struct vantage *place);
 
 #endif

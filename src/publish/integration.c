@@ -46,7 +46,7 @@ void integration_drop_leftover(struct integration *integration, size_t index)
 {
 	struct leftover *leftover = &integration->leftovers[index];
 
-	place_clear(&leftover->place);
+	place_release(&leftover->place);
 	free(leftover->error);
 	memmove(leftover, leftover + 1,
 		(--integration->leftover_count - index) * sizeof(*leftover));
@@ -63,8 +63,8 @@ void integration_release(struct integration *integration)
 	free(integration->id);
 	free(integration->cluster_id);
 	free(integration->error);
-	place_clear(&integration->from);
-	place_clear(&integration->to);
+	place_release(&integration->from);
+	place_release(&integration->to);
 	*integration = (struct integration){ 0 };
 }
 
@@ -237,7 +237,7 @@ struct place place_copy(const struct place *place)
 			       path_copy(&place->path) };
 }
 
-void place_clear(struct place *place)
+void place_release(struct place *place)
 {
 	str_set(&place->connection, NULL);
 	path_release(&place->path);

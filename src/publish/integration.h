@@ -115,6 +115,6 @@ bool place_is_on(const struct place *place, const struct session *session,
  */
 struct path place_path(const struct place *place, const struct backend *be);
 struct place place_copy(const struct place *place);
-void place_clear(struct place *place);
+void place_release(struct place *place);
 
 #endif

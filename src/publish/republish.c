@@ -61,7 +61,7 @@ static int choose_places(struct session *home,
 			request->namespace || request->to ? &out->plan.notes
 							  : NULL,
 			err);
-	place_clear(&catalog);
+	place_release(&catalog);
 	return rc;
 }
 
@@ -222,7 +222,7 @@ static int drop_stopped_change(struct integration *integration,
 static int apply_settings(struct integration *integration,
 			  const struct republish *republish, struct error *err)
 {
-	place_clear(&integration->from);
+	place_release(&integration->from);
 	integration->from = place_copy(&republish->from);
 	str_set(&integration->cluster_id, republish->cluster_id);
 	if (place_eq(&integration->to, &republish->to))
@@ -239,7 +239,7 @@ static int apply_settings(struct integration *integration,
 			integration_drop_leftover(integration, i);
 	}
 	if (republish->reconnects)
-		place_clear(&integration->to);
+		place_release(&integration->to);
 	else
 		ARRAY_ADD(integration->leftovers, integration->leftover_count)
 			->place = integration->to;
@@ -302,8 +302,8 @@ int republish_run(struct session *home, struct republish *republish,
 void republish_release(struct republish *republish)
 {
 	integration_release(&republish->integration);
-	place_clear(&republish->from);
-	place_clear(&republish->to);
+	place_release(&republish->from);
+	place_release(&republish->to);
 	free(republish->cluster_id);
 	session_free(republish->old_session);
 	session_free(republish->session);

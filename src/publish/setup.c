@@ -215,8 +215,8 @@ char *preview_name(const struct preview *preview, const char *namespace,
 
 void preview_release(struct preview *preview)
 {
-	place_clear(&preview->from);
-	place_clear(&preview->catalog);
+	place_release(&preview->from);
+	place_release(&preview->catalog);
 	strlist_release(&preview->tables);
 }
 
@@ -279,7 +279,7 @@ static int fill(struct session *home, const struct integration_request *request,
 					     : request->namespace,
 				     &out->to, cautions, err);
 	}
-	place_clear(&catalog);
+	place_release(&catalog);
 	return rc;
 }
 

@@ -13,7 +13,7 @@
 #include "search/sieve.h"
 
 /* A thread scans fewer in a few milliseconds, so a second would not pay. */
-#define NAMES_A_THREAD 1000000
+#define NAMES_A_THREAD 400000
 #define MAX_THREADS 8
 
 /* What the children of one group share. */

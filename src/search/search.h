@@ -16,7 +16,7 @@ struct search_request {
 	const char *metalake;
 	/* 0 for SEARCH_LIMIT. */
 	size_t limit;
-	/* 0 for one to each million names, as far as there are cores. */
+	/* 0 for one to each 400,000 names, as far as there are cores. */
 	size_t threads;
 };
 

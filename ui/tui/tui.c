@@ -15,7 +15,7 @@
 enum {
 	WORKERS = 16,
 	/* In milliseconds: how long a frame waits for brief jobs, */
-	BRIEF_WAIT = 10,
+	BRIEF_WAIT = 5,
 	/* and a key that was typed ahead; */
 	CATCH_UP_WAIT = 50,
 	/* the time between frames while something loads, and at rest. */

@@ -713,6 +713,7 @@ manual_pages = \
 	docs/embedded-lake.md \
 	docs/integrations.md \
 	docs/keys.md \
+	docs/performance.md \
 	docs/references.md \
 	docs/renaming.md \
 	docs/screenshot.svg \

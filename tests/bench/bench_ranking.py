@@ -31,8 +31,10 @@ def first_by_fzf(fzf: str, names: Path, query: str) -> str:
     return run([fzf, "--filter", query], {}, names, (0, 1)).out.split("\n", 1)[0]
 
 
-def agree(a: str, b: str, segments: int) -> bool:
-    return a.split(".")[-segments:] == b.split(".")[-segments:]
+def share(firsts: list[str], wanted: list[str], segments: int) -> float:
+    """How many first hits agree with the wanted name in its last segments."""
+    pairs = zip(firsts, wanted, strict=True)
+    return sum(a.split(".")[-segments:] == b.split(".")[-segments:] for a, b in pairs) / len(wanted)
 
 
 def main() -> None:
@@ -55,12 +57,9 @@ def main() -> None:
             typed = [style(line, rng) for line in wanted]
             firsts = (
                 run([driver("search"), "first"], env, typed).out.splitlines(),
-                pool.map(partial(first_by_fzf, fzf, names), typed),
+                list(pool.map(partial(first_by_fzf, fzf, names), typed)),
             )
-            ours, theirs = (
-                sum(agree(a, b, segments) for a, b in zip(first, wanted, strict=True)) / len(wanted)
-                for first in firsts
-            )
+            ours, theirs = (share(first, wanted, segments) for first in firsts)
             table.row(
                 f"{TITLE}: {label}, {len(wanted):,} queries",
                 f"{ours:.1%}",
@@ -69,6 +68,8 @@ def main() -> None:
                 "more often",
                 ours > theirs,
             )
+            ours, theirs = (share(first, wanted, 3) for first in firsts)
+            table.row("the same, counting no namesake", f"{ours:.1%}", f"fzf: {theirs:.1%}")
 
 
 if __name__ == "__main__":

@@ -163,7 +163,7 @@ static int try_metalakes(struct session *session, bool others,
 					  "'%s' is in the MetaLakes '%s' and "
 					  "'%s'; choose one with --metalake",
 					  name_text(&target.path).text,
-					  out->path.segments[0],
+					  path_metalake(&out->path),
 					  metalakes.items[i]);
 			target_release(&target);
 			target_release(out);
@@ -206,7 +206,7 @@ static int explain_missing(struct session *session, const struct path *name,
 	if (session->backend->own_metalakes &&
 	    try_metalakes(session, true, name, kind, &elsewhere, err) > 0)
 		buf_addf(&hint, " in this MetaLake; try --metalake %s",
-			 elsewhere.path.segments[0]);
+			 path_metalake(&elsewhere.path));
 	else if (session->backend->hides_objects)
 		buf_puts(&hint, ", or is hidden from this login");
 	error_format(err, ERR_NOT_FOUND, "%s%s'%s' was not found%s",
@@ -354,10 +354,9 @@ static int count_borrowed(struct session *session, const char *metalake,
 	size_t parts = kind == KIND_CATALOG ? 1 : kind == KIND_SCHEMA ? 2 : 3;
 	bool nests = session->backend->nested_schemas && kind != KIND_CATALOG;
 
-	if (!kind && (!in_use || name->count >= 3 ||
-		      starts_with_catalog(session, metalake, name)))
-		*out = 0;
-	else if (name->count >= parts)
+	if (name->count >= parts ||
+	    (!kind &&
+	     (!in_use || starts_with_catalog(session, metalake, name))))
 		*out = 0;
 	else
 		*out = name->count == 1 && kind != KIND_SCHEMA ? in_use

@@ -38,7 +38,7 @@ static void add_folder(struct buf *out, enum home_folder folder)
 	const char *xdg = getenv(folders[folder].variable);
 	char *base = NULL;
 
-	if (!str_empty(own)) {
+	if (own && *own) {
 		/* Stored locations must not depend on the current folder. */
 		if (*own != '/' && (base = getcwd(NULL, 0)))
 			buf_addf(out, "%s/", base);

@@ -368,7 +368,8 @@ static bool child_is_in(const struct subject *subject, const struct map *map,
 	for (size_t i = 0; i < own + extra; i++)
 		segments[i] = i < own ? subject->path.segments[i + 1]
 				      : reading->segments[i];
-	for (size_t count = own + (extra > 0); count <= own + extra; count++)
+	for (size_t count = own + (extra > 0); count && count <= own + extra;
+	     count++)
 		if (strchr(segments[count - 1], TEMPLATE_MARK) ||
 		    has_key(map, segments, count))
 			return true;

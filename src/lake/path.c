@@ -72,6 +72,11 @@ struct path path_parent(const struct path *path)
 	return path_head(path, path->count ? path->count - 1 : 0);
 }
 
+const char *path_metalake(const struct path *path)
+{
+	return path->count ? path->segments[0] : "";
+}
+
 const char *path_last(const struct path *path)
 {
 	return path->count ? path->segments[path->count - 1] : "";

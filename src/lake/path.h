@@ -40,7 +40,8 @@ struct path path_rebase(const struct path *path, const struct path *from,
 struct path path_head(const struct path *path, size_t count);
 struct path path_parent(const struct path *path);
 
-/* "" for the empty path. */
+/* Both give "" for the empty path. */
+const char *path_metalake(const struct path *path);
 const char *path_last(const struct path *path);
 bool path_eq(const struct path *a, const struct path *b);
 /* Whether path is ancestor or lies below it. */

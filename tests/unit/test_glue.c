@@ -88,8 +88,8 @@ static void a_marker_is_never_taken_for_sql(void **state UNUSED)
 		"{'ViewOriginalText':'/* Presto View */'}",
 		"{'ViewOriginalText':'/* Presto View:'}",
 		"{'ViewOriginalText':'/* Presto View: e30= */'}",
-		"{'ViewExpandedText':'marker','Parameters':{'presto_view':'"
-		"true'}}",
+		("{'ViewExpandedText':'marker',"
+		 "'Parameters':{'presto_view':'true'}}"),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {

@@ -35,6 +35,7 @@ void list_show(struct list *list, size_t row)
 	size_t height = list_height(list);
 
 	list->cursor = row;
+	list->wanted_below = 0;
 	if (list->area.height && (row < list->top || row >= list->top + height))
 		list->top = row > height / 2 ? row - height / 2 : 0;
 }

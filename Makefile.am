@@ -600,6 +600,7 @@ test_files = \
 	tests/e2e/test_import.py \
 	tests/e2e/test_integration.py \
 	tests/e2e/test_integration_local.py \
+	tests/e2e/test_journey.py \
 	tests/e2e/test_local.py \
 	tests/e2e/test_refs.py \
 	tests/e2e/test_rename.py \

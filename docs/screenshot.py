@@ -3,6 +3,7 @@
 It needs the tests' Python packages, and build/lakewalk or the binary that $LAKEWALK names.
 """
 
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -70,12 +71,12 @@ def draw_run(cells: list[Char], column: int, top: int) -> Iterator[str]:
         if path:
             stroke = f'stroke="{colour}" stroke-width="{3 if thick else 1}"'
             yield f'<path d="{path}" {stroke}{opacity(first)}/>'
-    if letters := [(x, mark) for x, mark in placed if mark not in LINES]:
-        places = " ".join(str(x) for x, _ in letters)
-        look = f'fill="{BACKGROUND if first.reverse else colour}"{opacity(first)}'
-        look += ' font-weight="bold"' if first.bold else ""
-        text = escape("".join(mark for _, mark in letters))
-        yield f'<text x="{places}" y="{top + HEIGHT - 5}" {look}>{text}</text>'
+    look = f'fill="{BACKGROUND if first.reverse else colour}"{opacity(first)}'
+    look += ' font-weight="bold"' if first.bold else ""
+    # Each word is placed by itself: not every viewer can place single letters.
+    for word in re.finditer(r"\S+", "".join(" " if c.data in LINES else c.data for c in cells)):
+        place = f'x="{left + word.start() * WIDTH}" y="{top + HEIGHT - 5}"'
+        yield f"<text {place} {look}>{escape(word[0])}</text>"
 
 
 def draw(frames: list[Frame]) -> Iterator[str]:

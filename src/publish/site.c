@@ -32,6 +32,10 @@ static void read_table(void *context, size_t i)
 		return;
 	path = path_child(&site->path, entry->name);
 	if (backend_get(site->be, KIND_TABLE, &path, &whole, &err) == 0) {
+		/* Its metadata file may cost a further request. Without one,
+		 * the table is reported as not published. */
+		if (str_eq(whole.format, "iceberg") && !whole.metadata_location)
+			backend_annotate(site->be, &path, &whole, &err);
 		entry_release(entry);
 		*entry = whole;
 	} else {

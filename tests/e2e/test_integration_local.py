@@ -173,3 +173,13 @@ def test_leftovers_can_be_forgotten(cluster):
     cluster.run(*edit, "--forget-leftovers", "--namespace", "x", code=2)
     assert cluster.json(*edit, "--forget-leftovers", code=1)[-1]["leftovers"] == []
     assert cluster.names("pub.lkc-1") == ["orders"]
+
+
+def test_a_table_that_gravitino_made_is_published_by_its_metadata_file(lw, gravitino_lake):
+    schema = gravitino_lake.schema("lkc")
+    gravitino_lake.create_table((*schema, "orders"))
+    lw.connect(gravitino_lake, name="src")
+    lw.run("integration", "add", "finance", "--from", ".".join(schema), "--to", "local:default")
+    (published,) = lw.json("show", ("default", schema[1], "orders"), "-c", "local")
+    (source,) = lw.json("show", (*schema, "orders"))
+    assert published["metadata_location"] == source["metadata_location"]

@@ -27,7 +27,8 @@ enum step_state { STEP_WAITING, STEP_SENT, STEP_DONE, STEP_SKIPPED };
 struct step {
 	enum step_action action;
 	enum kind kind;
-	/* Steps of one stage are independent; stages run in rising order. */
+	/* Stages run in rising order. The steps of one are independent, but
+	 * for neighbours that step_refills() pairs. */
 	int stage;
 	struct path from;
 	struct path to;

@@ -135,13 +135,13 @@ static void add_shell(struct backend *be, struct plan *plan,
 	path_release(&to);
 }
 
-static void add_forwarder(struct plan *plan, const struct survey_item *item)
+static void add_forwarder(struct plan *plan, const struct survey_item *item,
+			  int stage)
 {
 	struct path to = destination(plan, &item->path);
 
 	if (kind_is_relation(item->entry.kind))
-		plan_add(plan, STEP_FORWARD, KIND_VIEW, STAGE_FORWARD,
-			 &item->path, &to)
+		plan_add(plan, STEP_FORWARD, KIND_VIEW, stage, &item->path, &to)
 			->optional = true;
 	else if (kind_is_object(item->entry.kind))
 		add_note(plan, "Only tables and views are forwarded: volumes, "
@@ -169,7 +169,7 @@ static int plan_piecewise(struct planner *planner, struct error *err)
 			else
 				add_move(plan, item, terms->method);
 			if (plan->forward)
-				add_forwarder(plan, item);
+				add_forwarder(plan, item, STAGE_MOVE);
 			add_notes(plan, terms);
 			plan->counts[item->entry.kind]++;
 		}
@@ -196,7 +196,7 @@ static void plan_whole(struct planner *planner, const struct move_terms *terms)
 		if (plan->forward && kind_is_namespace(item->entry.kind))
 			add_shell(planner->be, plan, item);
 		else if (plan->forward)
-			add_forwarder(plan, item);
+			add_forwarder(plan, item, STAGE_FORWARD);
 	}
 }
 

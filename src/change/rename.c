@@ -130,14 +130,15 @@ static int check_free(struct backend *be, const struct rename_request *request,
 	return rc;
 }
 
+/* A forwarder comes right after the move that it leads to. */
 static int compare_steps(const void *left, const void *right)
 {
 	const struct step *a = left;
 	const struct step *b = right;
+	int order = a->stage != b->stage ? a->stage - b->stage
+					 : path_compare(&a->to, &b->to);
 
-	return a->stage != b->stage
-		       ? a->stage - b->stage
-		       : path_compare(step_subject(a), step_subject(b));
+	return order ? order : (int)a->action - (int)b->action;
 }
 
 int rename_plan(struct session *session, const struct rename_request *request,
@@ -170,11 +171,11 @@ int rename_plan(struct session *session, const struct rename_request *request,
 		goto out;
 	qsort(out->steps, out->count, sizeof(*out->steps), compare_steps);
 	if (request->forward)
-		strlist_add(
-			&out->notes,
-			"Forwarding views serve readers, from the end of the "
-			"rename on. They do not cover writers, time travel, or "
-			"engines that cannot read the view's dialect.");
+		strlist_add(&out->notes,
+			    "Forwarding views serve readers, but for a moment "
+			    "after each move. They do not cover writers, time "
+			    "travel, or engines that cannot read the view's "
+			    "dialect.");
 	rc = 0;
 out:
 	if (rc < 0)

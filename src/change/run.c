@@ -221,23 +221,46 @@ static void conclude(struct run *run, struct step *step, enum finding finding,
 	free(what);
 }
 
-static void run_step(void *context, size_t i)
+static void run_step(struct run *run, struct step *step)
+{
+	struct error err;
+	enum finding finding = carry_out(run, step, &err);
+
+	if (finding == FOUND_DONE)
+		tell_index(&run->session->connection, step);
+	conclude(run, step, finding, &err);
+}
+
+static struct step *batch_step(const struct run *run, size_t i)
+{
+	return &run->plan->steps[run->batch[i]];
+}
+
+/* Whether that step of the batch fills the name that the one before vacates. */
+static bool is_refill(const struct run *run, size_t i)
+{
+	return i > 0 && i < run->batch_count &&
+	       step_refills(batch_step(run, i), batch_step(run, i - 1));
+}
+
+/* Readers fail between a step and its refill, so no stop comes between them. */
+static void run_turn(void *context, size_t i)
 {
 	struct run *run = context;
-	struct step *step = &run->plan->steps[run->batch[i]];
-	enum finding finding;
-	struct error err;
+	struct cancel *cancel;
 	bool stopped;
 
 	pthread_mutex_lock(&run->lock);
 	stopped = run->failure.code || cancel_check(&run->failure) < 0;
 	pthread_mutex_unlock(&run->lock);
-	if (stopped)
+	if (stopped || is_refill(run, i))
 		return;
-	finding = carry_out(run, step, &err);
-	if (finding == FOUND_DONE)
-		tell_index(&run->session->connection, step);
-	conclude(run, step, finding, &err);
+	run_step(run, batch_step(run, i));
+	if (batch_step(run, i)->state >= STEP_DONE && is_refill(run, i + 1)) {
+		cancel = cancel_bind(NULL);
+		run_step(run, batch_step(run, i + 1));
+		cancel_bind(cancel);
+	}
 }
 
 /* Adds steps for what has appeared in an old schema. The sweep stays open
@@ -287,7 +310,7 @@ static bool next_stage(struct run *run)
 static void queue_batch(struct run *run, bool as_sent)
 {
 	for (size_t i = 0; i < run->batch_count; i++) {
-		struct step *step = &run->plan->steps[run->batch[i]];
+		struct step *step = batch_step(run, i);
 		enum step_state state = step->state;
 
 		step->state = as_sent ? STEP_SENT : state;
@@ -309,7 +332,7 @@ static void run_as_one(struct run *run)
 	    backend_begin(be, &run->failure) < 0)
 		return;
 	run->announced = true;
-	parallel_for(run->batch_count, 1, run_step, run);
+	parallel_for(run->batch_count, 1, run_turn, run);
 	run->announced = false;
 	committed = backend_end(be, 0, &err) == 0;
 	if (!committed)
@@ -323,7 +346,7 @@ static void run_stages(struct run *run)
 	int sweeps = 0;
 
 	while (!run->failure.code && next_stage(run)) {
-		if (run->plan->steps[run->batch[0]].action == STEP_SWEEP) {
+		if (batch_step(run, 0)->action == STEP_SWEEP) {
 			sweeps++;
 			for (size_t i = 0;
 			     i < run->batch_count && !run->failure.code; i++)
@@ -332,7 +355,7 @@ static void run_stages(struct run *run)
 			   run->batch_count > 1) {
 			run_as_one(run);
 		} else {
-			parallel_for(run->batch_count, WALK_WIDTH, run_step,
+			parallel_for(run->batch_count, WALK_WIDTH, run_turn,
 				     run);
 		}
 		if (flush(run, &err) < 0 && !run->failure.code)

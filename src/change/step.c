@@ -370,6 +370,16 @@ bool step_removes(const struct step *step)
 	       step->action == STEP_UNPUBLISH;
 }
 
+bool step_refills(const struct step *step, const struct step *before)
+{
+	if (step->action == STEP_FORWARD)
+		return before->action <= STEP_TRANSFER &&
+		       path_eq(&before->from, &step->from);
+	return step->action <= STEP_TRANSFER &&
+	       before->action == STEP_UNFORWARD &&
+	       path_eq(&before->from, &step->to);
+}
+
 static struct step *add_inverse(const struct step *step, struct plan *into)
 {
 	const struct path *from = &step->from;

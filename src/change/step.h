@@ -47,6 +47,9 @@ int step_send(struct attempt *attempt, struct error *err);
 const struct path *step_subject(const struct step *step);
 /* Whether it removes something, and so must look before it does. */
 bool step_removes(const struct step *step);
+/* Whether it puts something under the name that the other step vacates: the
+ * forwarder after a move, or the move back after a forwarder's removal. */
+bool step_refills(const struct step *step, const struct step *before);
 /* Adds the step that reverses it, if there is one, and returns that. */
 struct step *step_invert(const struct step *step, struct plan *into);
 

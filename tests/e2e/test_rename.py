@@ -228,6 +228,33 @@ def test_a_resume_takes_no_forwarder_for_a_newcomer(lw, iceberg_lake, served):
     assert iceberg_lake.children(new) == dict.fromkeys("abc", "table")
 
 
+@pytest.mark.jvm
+def test_an_old_name_is_filled_again_at_once_even_when_the_change_stops(lw, iceberg_lake, served):
+    old, new, proxy = served
+    names = [*"abc", *(f"t{number:02}" for number in range(21))]
+    for name in names[3:]:
+        iceberg_lake.create_table((*old, name))
+
+    def refuse_the_move_of(name):
+        proxy.heal()
+        proxy.fail(lambda r: r.path.endswith("/rename") and f'"{name}"'.encode() in r.body, 403)
+
+    refuse_the_move_of("t18")
+    lw.run("rename", old, new[1], "--forward", "--yes", code=4)
+    moved = iceberg_lake.children(new)
+    assert moved and "t18" not in moved
+    assert iceberg_lake.children(old) == dict.fromkeys(names, "table") | dict.fromkeys(
+        moved, "view"
+    )
+
+    lw.run("resume", "--yes")
+    refuse_the_move_of("t18")
+    lw.run("undo", "--yes", code=4)
+    assert set(names) - set(iceberg_lake.children(old)) == {"t18"}
+    lw.run("resume", "--yes")
+    assert iceberg_lake.children(old) == dict.fromkeys(names, "table")
+
+
 @pytest.fixture
 def copied(lw, glue_standin, proxy_for):
     """A Glue table that is to be renamed, a free name, and the proxy."""

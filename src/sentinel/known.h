@@ -30,7 +30,7 @@ struct known_name {
 	char *revision;
 	/* Tells two objects of one name apart where there are no ids. */
 	int64_t created;
-	/* It breaks a rule, and that was reported or accepted. */
+	/* It broke a rule, and that was reported or accepted. */
 	bool reported;
 	/* When a complete listing first lacked it, or 0. */
 	int64_t gone;

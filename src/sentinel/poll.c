@@ -9,7 +9,8 @@
 /* A look reads one object, for what a listing left out. These bound them, so
  * that a poll never makes a request for each table. */
 #define MAX_LOOKS 200
-#define MAX_SUMMARY_LOOKS 10
+/* Of those, for names that are not new. */
+#define MAX_OLD_LOOKS 10
 /* How long a name that is gone is remembered, in case it was only hidden. */
 #define REMEMBER_GONE (INT64_C(90) * 24 * 60 * 60 * 1000)
 
@@ -17,6 +18,8 @@
 enum look {
 	LOOK_ALERT,
 	LOOK_SUMMARY,
+	/* Without its id, a later table of the same name would pass for it. */
+	LOOK_IDENTITY,
 	LOOK_RENAME,
 	LOOK_BAD_REVISION,
 	LOOK_REVISION,
@@ -35,6 +38,8 @@ struct sighting {
 	bool acceptable;
 	enum look look;
 	bool looked;
+	/* The look got an answer that another try would only repeat. */
+	bool answered;
 	bool changed;
 };
 
@@ -57,15 +62,18 @@ static enum look choose_look(const struct watch_poll *poll,
 	if (poll->settings->on_update && !entry->revision &&
 	    kind_is_object(entry->kind))
 		return bad ? LOOK_BAD_REVISION : LOOK_REVISION;
-	if (bad && !complete && !(before && before->reported))
+	if (!bad || complete)
+		return LOOK_NONE;
+	if (!before || !before->reported)
 		return LOOK_SUMMARY;
-	return LOOK_NONE;
+	return before->id || before->created || before->looked ? LOOK_NONE
+							       : LOOK_IDENTITY;
 }
 
 static bool is_as_before(const struct known_name *before,
 			 const struct entry *entry, bool bad)
 {
-	return before && !before->gone && before->reported == bad &&
+	return before && !before->gone && (before->reported || !bad) &&
 	       (!entry->id || str_eq(entry->id, before->id)) &&
 	       (!entry->created || entry->created == before->created) &&
 	       (!entry->revision || str_eq(entry->revision, before->revision));
@@ -205,14 +213,16 @@ static void look_at(void *context, size_t i)
 	struct sighting *sighting = looks->items[i];
 	struct finding *finding = &sighting->finding;
 	struct entry entry = { 0 };
-	struct error ignored;
+	struct error err;
+	int rc = backend_get(looks->be, finding->kind, &finding->path, &entry,
+			     &err);
 
 	sighting->looked = sighting->changed = true;
-	if (backend_get(looks->be, finding->kind, &finding->path, &entry,
-			&ignored) < 0)
+	sighting->answered = rc >= 0 || error_is_lasting(&err);
+	if (rc < 0)
 		return;
 	if (!entry.owner && sighting->look <= LOOK_SUMMARY)
-		backend_annotate(looks->be, &finding->path, &entry, &ignored);
+		backend_annotate(looks->be, &finding->path, &entry, &err);
 	finding_describe(finding, &entry);
 	if (!sighting->revision)
 		sighting->revision = xstrdup(entry.revision);
@@ -222,7 +232,7 @@ static void look_at(void *context, size_t i)
 static void take_looks(struct watch_poll *poll)
 {
 	struct looks looks = { .be = poll->session->backend };
-	size_t wanted = 0, chosen = 0, for_summary = 0;
+	size_t wanted = 0, chosen = 0, for_old = 0;
 
 	for (size_t i = 0; i < poll->count; i++)
 		if (poll->sightings[i].look != LOOK_NONE)
@@ -230,10 +240,13 @@ static void take_looks(struct watch_poll *poll)
 	if (!wanted)
 		return;
 	qsort(looks.items, wanted, sizeof(*looks.items), compare_looks);
-	for (size_t i = 0; i < wanted && chosen < MAX_LOOKS; i++)
-		if (looks.items[i]->look != LOOK_SUMMARY ||
-		    for_summary++ < MAX_SUMMARY_LOOKS)
+	for (size_t i = 0; i < wanted && chosen < MAX_LOOKS; i++) {
+		enum look look = looks.items[i]->look;
+
+		if ((look != LOOK_SUMMARY && look != LOOK_IDENTITY) ||
+		    for_old++ < MAX_OLD_LOOKS)
 			looks.items[chosen++] = looks.items[i];
+	}
 	parallel_for(chosen, WALK_WIDTH, look_at, &looks);
 	free(looks.items);
 }
@@ -325,10 +338,23 @@ static void update_record(struct sighting *sighting, int64_t time)
 		str_set(&record->revision, sighting->revision);
 	if (finding->created || anew)
 		record->created = finding->created;
-	record->reported = finding->violation.rule != NULL;
+	/* It stays so under other rules: two watchers may differ in theirs. */
+	record->reported =
+		finding->violation.rule || (record->reported && !anew);
 	record->gone = 0;
 	if (sighting->looked)
 		record->looked = time;
+}
+
+/* A reported name is back, and only a look can tell whether the object is
+ * another. Its record waits for a poll in which one is answered. */
+static bool is_undecided(const struct sighting *sighting)
+{
+	const struct known_name *before = sighting->before;
+
+	return sighting->finding.event == EVENT_EXISTING &&
+	       sighting->look == LOOK_ALERT && !sighting->answered && before &&
+	       before->reported && before->id && !sighting->finding.id;
 }
 
 static void settle(const struct watch_poll *poll, struct sighting *sighting,
@@ -340,6 +366,10 @@ static void settle(const struct watch_poll *poll, struct sighting *sighting,
 	bool is_new;
 
 	finding->event = judge(poll, sighting);
+	if (is_undecided(sighting)) {
+		sighting->changed = false;
+		return;
+	}
 	finding->accepted = unreported && finding->event == EVENT_EXISTING &&
 			    poll->settings->baseline && sighting->acceptable;
 	update_record(sighting, report->time);

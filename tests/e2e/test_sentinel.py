@@ -7,7 +7,9 @@ from contextlib import closing
 
 import pytest
 from servers.driver import ROWS, Feature
+from servers.iceberg.stub import Stub
 from servers.process import free_port, wait_for
+from servers.proxy import Proxy
 from servers.slack import SECRET, Slack
 from servers.web import Reply
 
@@ -28,6 +30,15 @@ def glue(lw, glue_standin):
     glue_standin.create_schema(STAGING)
     lw.connect(glue_standin)
     return glue_standin
+
+
+@pytest.fixture
+def names_only(lw):
+    """A server whose listings tell no ids, behind a proxy."""
+    with Stub() as stub, Proxy(stub.url) as proxy:
+        lw.add_connection("stub", type="iceberg", url=proxy.url)
+        lw.connection = "stub"
+        yield stub, proxy
 
 
 def seed(lw, *names):
@@ -227,6 +238,14 @@ def test_a_new_rule_reports_what_it_finds_as_existing(lw):
     assert (line["new_table_count"], names(line)) == (0, ["b"])
 
 
+def test_watchers_whose_rules_differ_do_not_repeat_each_other(lw):
+    """As when one started before the config was edited."""
+    seed(lw, "main.staging.stg_a")
+    for prefix, code in (("new_", 1), ("stg_", 0), ("new_", 0)):
+        lw.configure("rule staging", {"prefix": prefix})
+        poll(lw, "main.staging", code=code)
+
+
 def test_a_long_batch_is_split_and_names_are_escaped(lw, glue, slack):
     poll(lw, STAGING)
     created = [f"tmp_{n:02}_" + "é" * 20 for n in range(25)]
@@ -327,6 +346,36 @@ def test_a_partial_or_denied_listing_makes_nothing_new(lw, glue, proxy_for, slac
     line = poll(lw, "awsdatacatalog")
     assert (line["severity"], line["new_table_count"]) == ("OK", 0)
     assert "".join(slack.messages).count("tmp_c") == 1
+
+
+def recreate_on(lw, stub, proxy, name):
+    """Drops a table under the eyes of a poll, and creates another of its name."""
+    stub.schemas["staging"].remove(name)
+    poll(lw, "main.staging")
+    stub.schemas["staging"].append(name)
+    proxy.rewrite(f"/tables/{name}", lambda table: table["metadata"].update({"table-uuid": "new"}))
+
+
+def test_a_recreated_table_is_new_although_it_was_one_of_many(lw, names_only):
+    stub, proxy = names_only
+    stub.schemas["staging"] = [f"tmp_{n:02}" for n in range(25)]
+    for _ in range(4):
+        poll(lw, "main.staging", "--baseline")
+    assert len(proxy.seen("/tables/")) == 25
+
+    recreate_on(lw, stub, proxy, "tmp_24")
+    assert names(poll(lw, "main.staging", code=1)) == ["tmp_24"]
+
+
+def test_a_recreated_table_is_new_although_it_cannot_be_read_at_first(lw, names_only):
+    stub, proxy = names_only
+    stub.schemas["staging"] = ["tmp_a"]
+    poll(lw, "main.staging", code=1)
+    recreate_on(lw, stub, proxy, "tmp_a")
+    proxy.fail("/tables/tmp_a", 429, headers={"Retry-After": "3600"})
+
+    poll(lw, "main.staging")
+    assert names(poll(lw, "main.staging", code=1)) == ["tmp_a"]
 
 
 def test_recreated_and_changed_tables(lw, lake):

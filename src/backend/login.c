@@ -57,8 +57,11 @@ int login_secret(const struct connection *connection, const char *stem,
 	if (rc > 0 && !*secret)
 		rc = error_set(err, ERR_LOGIN, "it is empty");
 	if (rc < 0 && err->code != ERR_CANCELLED) {
-		error_format_prefix(err, "no %s for connection '%s'", stem,
-				    connection->name);
+		if (connection->name)
+			error_format_prefix(err, "no %s for connection '%s'",
+					    stem, connection->name);
+		else
+			error_format_prefix(err, "no %s", stem);
 		err->code = ERR_LOGIN;
 	}
 	*out = rc > 0 ? secret : NULL;

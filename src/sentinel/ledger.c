@@ -123,32 +123,80 @@ static int add_findings(sqlite3 *db, int64_t poll, const struct report *report,
 	return rc;
 }
 
-/* Sets *run to the last poll's row if that was quiet. */
-static int read_last_poll(sqlite3 *db, int64_t watch, enum health *health,
-			  int64_t *run, struct error *err)
+static void read_gaps(const char *text, struct strlist *out)
 {
+	struct error ignored;
+	cJSON *gaps = json_parse(text, strlen(text), &ignored);
+
+	json_to_strlist(gaps, out);
+	cJSON_Delete(gaps);
+}
+
+/* The cause that follows the name may be worded anew with each poll. */
+static char *gap_place(const char *gap)
+{
+	const char *end = strstr(gap, " (");
+
+	return xstrndup(gap, end ? (size_t)(end - gap) : strlen(gap));
+}
+
+static void find_new_gaps(const struct strlist *before,
+			  const struct strlist *now, struct strlist *out)
+{
+	struct map places = { 0 };
+
+	for (size_t i = 0; i < before->count; i++) {
+		char *place = gap_place(before->items[i]);
+
+		map_put(&places, place, NULL);
+		free(place);
+	}
+	for (size_t i = 0; i < now->count; i++) {
+		char *place = gap_place(now->items[i]);
+
+		if (!map_has(&places, place))
+			strlist_add(out, now->items[i]);
+		free(place);
+	}
+	map_release(&places, NULL);
+}
+
+/* Sets *run to the last poll's row if that was quiet. */
+static int compare_last_poll(sqlite3 *db, int64_t watch,
+			     const struct report *report,
+			     struct health_change *change, int64_t *run,
+			     struct error *err)
+{
+	enum health before = HEALTH_OK, now = report_health(report);
+	struct strlist gaps = { 0 };
 	sqlite3_stmt *row =
 		db_query(db, err,
-			 "SELECT id, quiet, health FROM polls"
+			 "SELECT id, quiet, health, gaps FROM polls"
 			 " WHERE watch = ? ORDER BY id DESC LIMIT 1",
 			 "i", watch);
 	int rc = db_step(row, err);
 
-	*health = HEALTH_OK;
 	*run = 0;
 	if (rc > 0) {
 		if (sqlite3_column_int(row, 1))
 			*run = sqlite3_column_int64(row, 0);
 		for (size_t i = 0; i < ARRAY_SIZE(health_names); i++)
 			if (str_eq(db_text(row, 2), health_names[i]))
-				*health = (enum health)i;
+				before = (enum health)i;
+		read_gaps(db_text(row, 3), &gaps);
 	}
+	if (now == HEALTH_INCOMPLETE && before != HEALTH_FAILED)
+		find_new_gaps(&gaps, &report->gaps, &change->new_gaps);
+	change->differs =
+		now != before || change->new_gaps.count ||
+		(now == HEALTH_INCOMPLETE && report->gaps.count < gaps.count);
+	strlist_release(&gaps);
 	sqlite3_finalize(row);
 	return rc;
 }
 
 int ledger_add_poll(sqlite3 *db, int64_t watch, const struct report *report,
-		    enum health *before, struct error *err)
+		    struct health_change *change, struct error *err)
 {
 	enum health health = report_health(report);
 	const char *error =
@@ -157,9 +205,9 @@ int ledger_add_poll(sqlite3 *db, int64_t watch, const struct report *report,
 	cJSON *list = json_from_strings(report->gaps.items, report->gaps.count);
 	char *gaps = json_print(list);
 	int64_t run;
-	int rc = read_last_poll(db, watch, before, &run, err);
+	int rc = compare_last_poll(db, watch, report, change, &run, err);
 
-	if (rc >= 0 && run && quiet && health == *before) {
+	if (rc >= 0 && run && quiet && !change->differs) {
 		rc = db_run(db, err,
 			    "UPDATE polls SET until = ?, polls = polls + 1,"
 			    " checked = ?, gaps = ?, error = ? WHERE id = ?",
@@ -202,8 +250,6 @@ static void read_finding(sqlite3_stmt *row, struct finding *finding)
 static int read_poll(sqlite3 *db, sqlite3_stmt *poll, struct report *out,
 		     struct error *err)
 {
-	const char *text = db_text(poll, 8);
-	cJSON *gaps = json_parse(text, strlen(text), err);
 	sqlite3_stmt *row = db_query(
 		db, err,
 		"SELECT kind, path, event, id, owner, created, updated, rule,"
@@ -219,13 +265,12 @@ static int read_poll(sqlite3 *db, sqlite3_stmt *poll, struct report *out,
 	out->first = sqlite3_column_int(poll, 5);
 	out->checked = sqlite3_column_int64(poll, 6);
 	out->new_count = sqlite3_column_int64(poll, 7);
-	json_to_strlist(gaps, &out->gaps);
+	read_gaps(db_text(poll, 8), &out->gaps);
 	if (db_text(poll, 9))
 		error_format(&out->failure, ERR_SERVER, "%s", db_text(poll, 9));
 	while ((rc = db_step(row, err)) > 0)
 		read_finding(row, ARRAY_ADD(out->findings, out->count));
 	sqlite3_finalize(row);
-	cJSON_Delete(gaps);
 	return rc;
 }
 

@@ -16,10 +16,19 @@ int ledger_watch(sqlite3 *db, const char *connection_id, const char *scope_key,
 enum health { HEALTH_OK, HEALTH_INCOMPLETE, HEALTH_FAILED };
 
 enum health report_health(const struct report *report);
-/* Adds a poll to the history, in the caller's transaction, and tells how the
- * one before went. */
+
+/* How a poll went, against the one before. Starts zeroed. */
+struct health_change {
+	/* In health or, between two incomplete polls, in where the gaps are. */
+	bool differs;
+	/* The gaps in places that the poll before had listed whole. */
+	struct strlist new_gaps;
+};
+
+/* Adds a poll to the history, in the caller's transaction. The caller releases
+ * change->new_gaps, even after a failure. */
 int ledger_add_poll(sqlite3 *db, int64_t watch, const struct report *report,
-		    enum health *before, struct error *err);
+		    struct health_change *change, struct error *err);
 
 typedef void ledger_poll_fn(void *context, const struct report *report);
 /* Visits the last polls of a connection, oldest first; all with the limit 0.

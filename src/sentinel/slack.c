@@ -87,10 +87,17 @@ static void add_line(struct batch *batch, const char *fmt, ...)
 	try_line(batch, line, SLACK_MAX_TEXT);
 }
 
-static void add_health(struct batch *batch, const struct report *report)
+static void add_gaps(struct batch *batch, const struct strlist *gaps)
 {
-	const struct strlist *gaps = &report->gaps;
+	for (size_t i = 0; i < gaps->count && i < MAX_GAPS_SHOWN; i++)
+		add_line(batch, "- %s", gaps->items[i]);
+	if (gaps->count > MAX_GAPS_SHOWN)
+		add_line(batch, "- and %zu more", gaps->count - MAX_GAPS_SHOWN);
+}
 
+static void add_health(struct batch *batch, const struct report *report,
+		       const struct strlist *new_gaps)
+{
 	if (report_health(report) == HEALTH_OK) {
 		add_line(batch, "lakewalk: the watch of %s has recovered.",
 			 batch->where);
@@ -99,16 +106,18 @@ static void add_health(struct batch *batch, const struct report *report)
 			 "lakewalk: POLL_FAILED for %s. Names are not checked "
 			 "until it recovers: %s",
 			 batch->where, report->failure.message);
-	} else {
+	} else if (new_gaps->count) {
 		add_line(
 			batch,
 			"lakewalk: INCOMPLETE poll of %s. Not checked in full:",
 			batch->where);
-		for (size_t i = 0; i < gaps->count && i < MAX_GAPS_SHOWN; i++)
-			add_line(batch, "- %s", gaps->items[i]);
-		if (gaps->count > MAX_GAPS_SHOWN)
-			add_line(batch, "- and %zu more",
-				 gaps->count - MAX_GAPS_SHOWN);
+		add_gaps(batch, new_gaps);
+	} else {
+		add_line(batch,
+			 "lakewalk: the watch of %s has recovered in part, and "
+			 "is INCOMPLETE. Not checked in full:",
+			 batch->where);
+		add_gaps(batch, &report->gaps);
 	}
 }
 
@@ -172,13 +181,13 @@ static void add_summary(struct batch *batch, const struct report *report)
 }
 
 void slack_compose(const struct report *report, const char *connection,
-		   enum health before, struct strlist *out)
+		   const struct health_change *change, struct strlist *out)
 {
 	struct batch batch = { .texts = out, .text = BUF_INIT };
 
 	batch.where = xasprintf("%s on %s", report->scope, connection);
-	if (report_health(report) != before)
-		add_health(&batch, report);
+	if (change->differs)
+		add_health(&batch, report, &change->new_gaps);
 	add_news(&batch, report);
 	add_summary(&batch, report);
 	flush(&batch);
@@ -235,7 +244,7 @@ int slack_open(const struct watch_settings *settings, struct http **out,
 	       struct error *err)
 {
 	const struct ini_section *section = settings->section;
-	struct connection keys = { .name = xstrdup("watch") };
+	struct connection keys = { 0 };
 	char *url = NULL;
 	int rc;
 

@@ -11,7 +11,7 @@
 
 /* Adds the texts of a poll's batch, escaped: none if it has no news. */
 void slack_compose(const struct report *report, const char *connection,
-		   enum health before, struct strlist *out);
+		   const struct health_change *change, struct strlist *out);
 
 /* Sets *out to the webhook of SLACK_WEBHOOK_URL or else of the settings, for
  * http_free(), or to NULL if there is none. */

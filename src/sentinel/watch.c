@@ -24,6 +24,8 @@ struct watch {
 	sqlite3 *db;
 	int64_t id;
 	char *lock_file;
+	/* Exists once some run of this watch has had a webhook. */
+	char *webhook_mark;
 };
 
 /* The same however the scope is quoted, and known without a request: a server
@@ -49,22 +51,41 @@ static char *scope_key(struct session *session, const char *scope,
 	return key;
 }
 
+/* Spelling the default out does not start a watch anew, but it is the default
+ * only while the config has no rules. */
+static const char *prefix_key(const struct watch *watch)
+{
+	const struct session *session = watch->session;
+	const char *prefix = watch->settings.prefix;
+	struct naming *configured;
+	struct error checked_on_load;
+
+	if (!str_eq(prefix, LINT_DEFAULT_PREFIX))
+		return prefix ? prefix : "";
+	configured = naming_load(&session->config, &session->connection,
+				 &checked_on_load);
+	if (configured && !naming_count(configured))
+		prefix = "";
+	naming_free(configured);
+	return prefix;
+}
+
 static int open_state(struct watch *watch, struct error *err)
 {
-	const char *prefix = watch->settings.prefix;
 	char *key = scope_key(watch->session, watch->settings.scope, err);
 	int rc = -1;
 
-	/* Spelling the default out does not start a watch anew. */
-	if (!prefix || str_eq(prefix, LINT_DEFAULT_PREFIX))
-		prefix = "";
 	if (key && (watch->db = ledger_open(err)))
 		rc = ledger_watch(
 			watch->db,
 			connection_id(&watch->session->connection).text, key,
-			prefix, &watch->id, err);
+			prefix_key(watch), &watch->id, err);
 	watch->lock_file =
 		home_file(HOME_STATE, "watch-%" PRId64 ".lock", watch->id);
+	watch->webhook_mark =
+		home_file(HOME_STATE, "watch-%" PRId64 ".webhook", watch->id);
+	if (rc >= 0 && watch->webhook && !file_exists(watch->webhook_mark))
+		rc = file_write(watch->webhook_mark, "", 0, 0600, err);
 	free(key);
 	return rc;
 }
@@ -96,12 +117,20 @@ void watch_free(struct watch *watch)
 		http_free(watch->webhook);
 	sqlite3_close(watch->db);
 	free(watch->lock_file);
+	free(watch->webhook_mark);
 	free(watch);
 }
 
 bool watch_has_webhook(const struct watch *watch)
 {
 	return watch->webhook != NULL;
+}
+
+/* A name is reported once, so a run by hand, which lacks the service's
+ * environment, must not take one from Slack. */
+static bool owes_alerts(const struct watch *watch)
+{
+	return watch->webhook || file_exists(watch->webhook_mark);
 }
 
 /* Held from the listing to the commit, or an older listing could overwrite a
@@ -121,19 +150,20 @@ static int record(const struct watch *watch, struct watch_poll *poll,
 		  const struct report *report, struct error *err)
 {
 	struct strlist texts = { 0 };
-	enum health before;
-	int rc = 0;
+	struct health_change change = { 0 };
+	int rc = poll_save(poll, report, err);
 
-	if (poll_save(poll, report, err) < 0 ||
-	    ledger_add_poll(watch->db, watch->id, report, &before, err) < 0)
-		return -1;
-	if (watch->webhook)
-		slack_compose(report, watch->session->connection.name, before,
+	if (rc >= 0)
+		rc = ledger_add_poll(watch->db, watch->id, report, &change,
+				     err);
+	if (rc >= 0 && owes_alerts(watch))
+		slack_compose(report, watch->session->connection.name, &change,
 			      &texts);
 	for (size_t i = 0; i < texts.count && rc >= 0; i++)
 		rc = db_run(watch->db, err,
 			    "INSERT INTO alerts VALUES (NULL, ?, ?)", "is",
 			    watch->id, texts.items[i]);
+	strlist_release(&change.new_gaps);
 	strlist_release(&texts);
 	return rc;
 }
@@ -186,7 +216,11 @@ static int post_queue(const struct watch *watch, struct error *err)
 
 	for (size_t n = 0; (rc = next_alert(watch, &id, &text, err)) > 0; n++) {
 		if (!watch->webhook)
-			rc = error_set(err, ERR_LOGIN, "no webhook is set");
+			rc = error_set(err, ERR_LOGIN,
+				       "this run has no webhook, and the next "
+				       "that has one will send it; to go "
+				       "without Slack from now on, delete '%s'",
+				       watch->webhook_mark);
 		else if (n && cancel_sleep(POST_PAUSE, err) < 0)
 			rc = -1;
 		else if ((rc = slack_post(watch->webhook, text, err)) >= 0)
@@ -207,8 +241,11 @@ static int post_queue(const struct watch *watch, struct error *err)
 
 int watch_deliver(struct watch *watch, struct error *err)
 {
-	int lock = take_turn(watch, err), rc;
+	int lock, rc;
 
+	if (!owes_alerts(watch))
+		return 0;
+	lock = take_turn(watch, err);
 	if (lock < 0)
 		return -1;
 	rc = post_queue(watch, err);

@@ -14,7 +14,8 @@ struct watch *watch_open(struct session *session,
 			 const struct watch_settings *settings,
 			 struct error *err);
 void watch_free(struct watch *watch);
-/* Without one, findings are recorded but no alert is queued. */
+/* Without one, findings are recorded, and alerts are queued only if an earlier
+ * run had one. */
 bool watch_has_webhook(const struct watch *watch);
 
 /* Polls once, and stores the names, the report and its alerts all or nothing.

@@ -181,6 +181,22 @@ def test_an_alert_waits_for_a_receiver_that_does_not_listen(lw, slack):
     assert not any(SECRET.encode() in file.read_bytes() for file in lw.home.rglob("*.db*"))
 
 
+def test_a_run_without_the_webhook_leaves_its_alert_for_one_with_it(lw, slack):
+    unset = {"SLACK_WEBHOOK_URL": ""}
+    seed(lw, "main.staging.stg_a")
+    poll(lw, "main.staging")
+    seed(lw, "main.staging.tmp_b")
+    lw("watch", "main.staging", "--once", env=unset, code=3)
+    poll(lw, "main.staging")
+    assert ["tmp_b" in message for message in slack.messages] == [True]
+
+    seed(lw, "main.staging.tmp_c")
+    (mark,) = lw.home.rglob("*.webhook")
+    assert str(mark) in lw("watch", "main.staging", "--once", env=unset, code=3).err
+    mark.unlink()
+    lw("watch", "main.staging", "--once", env=unset)
+
+
 def test_a_rename_to_a_bad_name_alerts_and_nothing_is_written(lw, remote_lake, proxy_for, slack):
     lake, proxy = remote_lake, proxy_for(remote_lake)
     schema = lake.schema()
@@ -236,6 +252,18 @@ def test_a_new_rule_reports_what_it_finds_as_existing(lw):
 
     line = poll(lw, code=1)
     assert (line["new_table_count"], names(line)) == (0, ["b"])
+
+
+def test_the_default_prefix_is_another_watch_than_the_config_s_rules(lw):
+    lw.configure("rule dated", {"suffix": "_daily"})
+    seed(lw, "main.staging.stg_a_daily")
+    watches = [("main.staging", "--baseline", "--prefix", "stg_"), ("main.staging", "--baseline")]
+    for watch in watches:
+        poll(lw, *watch)
+
+    seed(lw, "main.staging.stg_b", "main.staging.c_daily")
+    assert [names(poll(lw, *watch, code=1)) for watch in watches] == [["c_daily"], ["stg_b"]]
+    assert [names(poll(lw, *watch)) for watch in watches] == [[], []]
 
 
 def test_watchers_whose_rules_differ_do_not_repeat_each_other(lw):
@@ -346,6 +374,20 @@ def test_a_partial_or_denied_listing_makes_nothing_new(lw, glue, proxy_for, slac
     line = poll(lw, "awsdatacatalog")
     assert (line["severity"], line["new_table_count"]) == ("OK", 0)
     assert "".join(slack.messages).count("tmp_c") == 1
+
+
+def test_a_schema_that_is_always_denied_hides_no_other_trouble(lw, glue, slack):
+    glue.create_schema(("awsdatacatalog", "hr"))
+    glue.create_schema(("awsdatacatalog", "open"))
+    for denied in (["hr"], ["hr"], ["hr", "staging"], ["hr", "staging"], ["hr"]):
+        glue.server.denied = [f"GetTables {schema}" for schema in denied]
+        poll(lw, "awsdatacatalog", code=4)
+
+    first, second, third = slack.messages
+    assert "hr (denied)" in first
+    assert "staging (denied)" in second
+    assert "recovered in part" in third and "staging" not in third
+    assert [line["polls"] for line in lw.json("watch", "--history")] == [1, 1, 2, 1]
 
 
 def recreate_on(lw, stub, proxy, name):

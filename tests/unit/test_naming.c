@@ -154,7 +154,7 @@ static void messages_are_cut_between_characters(void **state UNUSED)
 		finding->violation.problem = xstrdup("is long");
 		path_release(&path);
 	}
-	slack_compose(&report, "prod", HEALTH_OK, &texts);
+	slack_compose(&report, "prod", &(struct health_change){ 0 }, &texts);
 	for (size_t i = 0; i < texts.count; i++) {
 		const char *text = texts.items[i];
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
-#include <stdio.h>
 
 #include "base/trace.h"
 #include "cli/cli.h"
@@ -23,7 +22,8 @@ static int flush_results(int code)
 {
 	struct error err;
 
-	if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+	errno = cli_flush();
+	if (!errno || errno == EPIPE)
 		return code;
 	error_format_errno(&err, "cannot write the results");
 	return cli_fail(&err);

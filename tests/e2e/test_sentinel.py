@@ -3,9 +3,11 @@
 import json
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
+from e2e.harness import Running
 from servers.driver import ROWS, Feature
 from servers.iceberg.stub import Stub
 from servers.process import free_port, wait_for
@@ -472,6 +474,24 @@ def test_two_watchers_do_not_both_alert(lw, glue, slack):
     found = [name for watcher in watchers for line in watcher.wait().json for name in names(line)]
     assert sorted(found) == [f"tmp_{n}" for n in range(5)]
     assert len(slack.messages) == 5
+
+
+def test_a_watcher_under_nohup_outlives_its_terminal(lw):
+    command = ["nohup", *lw.command("watch", "default", "--every", "10ms", "--json")]
+    with closing(Running(command, lw.env, lw.cwd, b"")) as watcher:
+        wait_for_polls(watcher)
+        watcher.process.send_signal(signal.SIGHUP)
+        wait_for_polls(watcher, 3)
+
+
+def test_a_watcher_that_nobody_hears_ends(lw):
+    command = lw.command("watch", "default", "--every", "10ms")
+    with subprocess.Popen(command, env=lw.env, stdout=subprocess.PIPE) as watcher:
+        try:
+            watcher.stdout.close()
+            assert watcher.wait(20) == 0
+        finally:
+            watcher.kill()
 
 
 def test_the_history_keeps_findings_and_folds_quiet_polls(lw):

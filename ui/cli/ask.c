@@ -68,10 +68,14 @@ void cli_catch_signals(void)
 {
 	struct sigaction action = { .sa_handler = interrupt,
 				    .sa_flags = SA_RESETHAND | SA_RESTART };
+	struct sigaction hangup;
 
 	cancel_bind(&interrupted);
 	sigemptyset(&action.sa_mask);
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
-	sigaction(SIGHUP, &action, NULL);
+	/* Under nohup, the work is meant to outlive the terminal. */
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 &&
+	    hangup.sa_handler != SIG_IGN)
+		sigaction(SIGHUP, &action, NULL);
 }

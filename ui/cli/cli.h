@@ -105,6 +105,9 @@ void cli_print_text(const char *indent, const char *text);
 void cli_print_labelled(const char *label, const char *text);
 /* Prints a line of JSON and frees it. */
 void cli_print_json(cJSON *json);
+/* Flushes stdout. Returns the errno of the first write to it that failed, or
+ * 0. */
+int cli_flush(void);
 /* Prints the error and returns its exit code. */
 int cli_fail(const struct error *err);
 /* Prints a usage error and returns EXIT_REFUSED. */
@@ -135,8 +138,8 @@ char *cli_ask(const char *prompt);
 /* Passes with --yes, or if the user types word (or, for NULL, "y"). Fails with
  * ERR_REFUSED otherwise, and without a terminal. */
 int cli_confirm(const struct cli *cli, const char *word, struct error *err);
-/* From now on SIGINT, SIGTERM and SIGHUP cancel this thread's work instead of
- * ending the process; a second one ends it. */
+/* From now on SIGINT, SIGTERM and, unless it is ignored, SIGHUP cancel this
+ * thread's work instead of ending the process; a second one ends it. */
 void cli_catch_signals(void);
 
 #endif

@@ -4,6 +4,8 @@
 
 /* Everything that subcommands print passes here, and is escaped here. */
 
+#include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -17,6 +19,7 @@
 /* Guarded by stderr's lock. */
 static bool bar_shown;
 static int64_t bar_time;
+static atomic_int stdout_errno;
 
 void cli_progress_end(void)
 {
@@ -59,13 +62,21 @@ void cli_progress(size_t done, size_t total, const char *label)
 	buf_release(&line);
 }
 
+int cli_flush(void)
+{
+	if ((fflush(stdout) != 0 || ferror(stdout)) && !stdout_errno)
+		stdout_errno = errno ? errno : EIO;
+	return stdout_errno;
+}
+
 static void put_line(FILE *stream, const char *prefix, const char *text)
 {
 	/* Keeps the order where both streams go to one place. */
 	if (stream == stderr)
-		fflush(stdout);
+		cli_flush();
 	cli_progress_end();
-	fprintf(stream, "%s%s\n", prefix, text);
+	if (fprintf(stream, "%s%s\n", prefix, text) < 0 && stream == stdout)
+		cli_flush();
 }
 
 static void PRINTF(3, 0) print_line(FILE *stream, const char *prefix,

@@ -2,8 +2,6 @@
 
 #include "sentinel/watch.h"
 
-#include <stdio.h>
-
 #include "base/cancel.h"
 #include "base/clock.h"
 #include "cli/lint.h"
@@ -63,7 +61,7 @@ static void print_poll(void *context, const struct report *report)
 		cli_print_json(report_to_json(report));
 	else
 		print_lines(report);
-	fflush(stdout);
+	cli_flush();
 	if (report->first && !report->checked && !report->polls)
 		cli_warn("no rule applies to anything in '%s' yet",
 			 report->scope);
@@ -139,6 +137,9 @@ static int run_forever(struct cli *cli, struct watch *watch, int64_t every)
 		else if (!cancel_requested())
 			cli_warn("this poll was not recorded: %s", err.message);
 		report_release(&report);
+		/* More polls would mark names as reported that nobody saw. */
+		if (!watch_has_webhook(watch) && cli_flush())
+			break;
 		deliver_until(watch, start + every);
 	}
 	return EXIT_DONE;

@@ -513,6 +513,7 @@ lakewalk_SOURCES = \
 	ui/tui/rename_confirm.c \
 	ui/tui/rename_confirm.h \
 	ui/tui/requests.c \
+	ui/tui/retire.c \
 	ui/tui/roster.c \
 	ui/tui/roster.h \
 	ui/tui/row.c \

@@ -123,6 +123,39 @@ def test_forwarders_are_marked_and_undo_removes_them(shop: Lakewalk) -> None:
     assert shop.json("show", "c.sales.orders")[0]["kind"] == "table"
 
 
+def test_x_retires_forwarders_after_showing_who_still_uses_them(shop: Lakewalk) -> None:
+    shop.run("rename", "c.sales", "revenue", "--forward", "--yes")
+    shop.run("create", "view", "c.taken.migrated", "--sql", "SELECT id FROM c.revenue.orders")
+    with browse(shop, "c.sales.refunds") as term:
+        term.wait_selected("refunds", "x retire ")
+        term.send("x")
+        term.wait("1 forwarding view at c.sales.refunds", "No references", without="goes too")
+        confirm(term, "refunds")
+        term.wait_selected("orders", "Retired 1 forwarding view")
+        term.send("h", "x")
+        term.wait(re.compile("Breaks +c.taken.report"), "goes too", without="migrated")
+        term.send(ENTER)
+        term.wait('type "sales" first')
+        assert shop.names("c.sales") == ["orders"]
+        confirm(term, "sales")
+        term.wait_selected("taken", "Retired", lambda frame: "forwarder" not in frame.text)
+        assert "sales" not in shop.names("c")
+        term.send("x")
+        term.wait("'c.taken' has no forwarding views", without="Enter retire")
+        term.send(ctrl("c"), "H")
+        term.wait_selected("retire schema c.sales")
+        term.send("u")
+        term.wait("forwarding views are put back")
+        confirm(term, "sales")
+        term.wait_selected("undone")
+    assert shop.names("c.sales") == ["orders"]
+    assert shop.names("c.revenue") == ["orders", "refunds"]
+    with browse(shop, "--read-only", "c.sales") as term:
+        term.wait_selected("sales")
+        term.send("x")
+        term.wait("Read-only: this is a preview", "c.taken.report", without="Enter retire")
+
+
 def test_create_and_drop_ask_for_the_name(shop: Lakewalk) -> None:
     with browse(shop, "c.sales") as term:
         term.wait_selected("sales", "refunds")
@@ -230,9 +263,11 @@ def test_browse_search_and_rename_on_the_real_iceberg_server(
     assert iceberg_lake.children(unopened) is None
 
 
-@pytest.mark.parametrize("key", ["r", "u"])
-def test_esc_stops_a_rename_and_the_next_start_offers_both_ways(
-    lw: Lakewalk, gravitino_lake: Driver, proxy_for: Callable[..., Proxy], key: str
+@pytest.mark.parametrize(
+    ("key", "outcome"), [("r", "Finished"), ("u", "Undone"), ("A", "Given up")]
+)
+def test_esc_stops_a_rename_and_the_next_start_offers_each_way(
+    lw: Lakewalk, gravitino_lake: Driver, proxy_for: Callable[..., Proxy], key: str, outcome: str
 ) -> None:
     lake, proxy = gravitino_lake, proxy_for(gravitino_lake)
     old, new = lake.schema("old"), lake.scratch("new")
@@ -260,11 +295,16 @@ def test_esc_stops_a_rename_and_the_next_start_offers_both_ways(
     finally:
         release.set()
     assert lake.children(old) and lake.children(new)
+    writes = len(proxy.writes)
     with browse(lw) as term:
-        term.wait("r resumes it, u undoes it")
+        term.wait("r resumes it, u undoes it", "A give up")
         term.send(key)
         confirm(term, old[-1])
-        term.wait(re.compile("Finished:" if key == "r" else "Undone:"))
+        term.wait(f"{outcome}:", without="This change stopped")
+    if key == "A":
+        assert len(proxy.writes) == writes
+        assert [change["state"] for change in lw.json("history")] == ["abandoned"]
+        return
     kept, gone = (new, old) if key == "r" else (old, new)
     assert lake.children(kept) == tables
     assert lake.children(gone) is None

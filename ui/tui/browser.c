@@ -73,6 +73,12 @@ static bool can_rename(const struct screen *screen)
 		kind_is_object(selected(screen)->entry->kind));
 }
 
+static bool is_forwarder(const struct screen *screen)
+{
+	return can_rename(screen) &&
+	       props_get(&selected(screen)->entry->properties, PROP_FORWARD);
+}
+
 static bool is_read_only(const struct screen *screen)
 {
 	return screen->tui->link->session->backend->read_only;
@@ -208,6 +214,14 @@ static void rename_selected(struct screen *screen)
 	path_release(&path);
 }
 
+static void retire(struct screen *screen)
+{
+	struct path path = node_path(selected(screen));
+
+	retire_open(screen->tui, selected(screen)->entry->kind, &path);
+	path_release(&path);
+}
+
 static void create(struct screen *screen)
 {
 	const struct node *node = selected(screen);
@@ -314,6 +328,7 @@ static const struct binding bindings[] = {
 	{ { KEY_RIGHT, 'l' }, next_tab, NULL, "next tab", is_in_detail },
 	{ { KEY_LEFT, 'h' }, previous_tab, NULL, NULL, is_in_detail },
 	{ { '\t', KEY_BTAB }, switch_pane, NULL, "tree", is_in_detail },
+	{ { 'x' }, retire, NULL, "retire", is_forwarder },
 	{ { 'r' }, rename_selected, "rename, after seeing what breaks",
 	  "rename", can_rename },
 	{ { 'y' }, copy, "copy the name, quoted for SQL", "copy", can_copy },
@@ -333,6 +348,8 @@ static const struct binding bindings[] = {
 	{ { 'n' }, create, "create something here", "new", can_create },
 	{ { 'D', KEY_DC }, drop, "drop, after seeing what goes", "drop",
 	  can_drop },
+	{ { 'x' }, retire, "retire the forwarding views here", NULL,
+	  can_rename },
 	{ { 'n', 'D', KEY_DC }, refuse_write, NULL, NULL, is_read_only },
 	{ { 'c' }, show_connections, "switch or add a connection", "connect",
 	  is_browsing },

@@ -227,13 +227,25 @@ void confirm_add_notes(struct page *page, const char *label,
 			  notes->items[i]);
 }
 
+void confirm_describe_plan(const struct confirm *confirm, struct page *page,
+			   const struct plan *plan)
+{
+	char *steps = confirm->job ? xasprintf("%s reading the server",
+					       draw_spinner())
+				   : plan_describe_steps(plan);
+
+	uses_describe(confirm->uses, page, confirm->references);
+	page_pair(page, "Plan", confirm->job ? STYLE_ACCENT : STYLE_PLAIN,
+		  steps);
+	if (!confirm->job)
+		confirm_add_notes(page, "Note", &plan->notes);
+	free(steps);
+}
+
 void confirm_describe_change(const struct confirm *confirm, struct page *page,
 			     const struct plan *plan)
 {
 	char *counts = plan->count ? plan_describe_counts(plan) : NULL;
-	char *steps = confirm->job ? xasprintf("%s reading the server",
-					       draw_spinner())
-				   : plan_describe_steps(plan);
 
 	page_text(page, STYLE_PLAIN, "%s%s%s", counts ? counts : "",
 		  counts ? " " : "",
@@ -244,11 +256,6 @@ void confirm_describe_change(const struct confirm *confirm, struct page *page,
 			  : "Queries, dashboards and pipelines that use the "
 			    "old names break until they are updated.");
 	page_gap(page);
-	uses_describe(confirm->uses, page, confirm->references);
-	page_pair(page, "Plan", confirm->job ? STYLE_ACCENT : STYLE_PLAIN,
-		  steps);
-	if (!confirm->job)
-		confirm_add_notes(page, "Note", &plan->notes);
-	free(steps);
+	confirm_describe_plan(confirm, page, plan);
 	free(counts);
 }

@@ -61,9 +61,11 @@ bool confirm_can_accept(const struct screen *screen);
 /* Adds a row for a choice that a key turns on and off. */
 void confirm_add_choice(struct page *page, const char *key, bool on,
 			const char *text);
-/* Adds what a change of names comes to: its counts, the warning, as many
- * references as leave all else in view, and the plan, unless the check is still
- * making that. */
+/* Adds as many references as leave all else in view, and the plan, unless the
+ * check is still making that. */
+void confirm_describe_plan(const struct confirm *confirm, struct page *page,
+			   const struct plan *plan);
+/* The same for a change of names, after its counts and the warning. */
 void confirm_describe_change(const struct confirm *confirm, struct page *page,
 			     const struct plan *plan);
 /* Adds a row for each sentence, the first under label. */

@@ -51,8 +51,7 @@ void facts_warnings(struct page *page, const struct link *link,
 	if (node_has_trouble(node))
 		warn_of_listing(page, node);
 	if (forward)
-		page_text(page, STYLE_ACCENT,
-			  "Forwards to %s until 'lakewalk retire' removes it.",
+		page_text(page, STYLE_ACCENT, "Forwards to %s; x retires it.",
 			  forward);
 	if (integration)
 		page_text(page, STYLE_ACCENT,

@@ -39,6 +39,7 @@ struct dialog {
 	struct confirm confirm;
 	struct course course;
 	char *change;
+	const char *effect;
 	enum kind kind;
 	/* The subject's name before and after this dialog's work. */
 	struct path from;
@@ -88,7 +89,7 @@ static void describe(struct confirm *confirm, struct page *page)
 	const struct dialog *dialog = (struct dialog *)confirm;
 
 	page_message(page, STYLE_BOLD, dialog->change);
-	page_row(page, STYLE_PLAIN, ways[dialog->course.way].effect);
+	page_row(page, STYLE_PLAIN, dialog->effect);
 	page_gap(page);
 	if (confirm->uses)
 		uses_describe(confirm->uses, page, confirm->references);
@@ -190,6 +191,10 @@ void recover_open(struct tui *tui, const struct change *change,
 
 	dialog->course = (struct course){ .id = change->id, .way = way };
 	dialog->change = change_describe(change);
+	dialog->effect = change->verb == VERB_RETIRE && way == RECOVER_UNDO
+				 ? "The forwarding views are put back, unless "
+				   "their names have been taken since."
+				 : ways[way].effect;
 	if (change->verb != VERB_RENAME || way == RECOVER_ABANDON)
 		return;
 	dialog->kind = change->kind;

@@ -29,11 +29,6 @@ struct planner {
 	struct plan plan;
 };
 
-struct runner {
-	struct task task;
-	struct plan plan;
-};
-
 static struct dialog *dialog_of(struct screen *screen)
 {
 	return (struct dialog *)screen;
@@ -160,34 +155,15 @@ static void describe(struct confirm *confirm, struct page *page)
 	describe_choices(dialog, page);
 }
 
-static int runner_run(struct task *task)
-{
-	return change_run(task->job.session, &((struct runner *)task)->plan,
-			  &task->report, &task->job.error);
-}
-
-static void runner_release(struct task *task)
-{
-	plan_release(&((struct runner *)task)->plan);
-}
-
 static void accept_rename(struct confirm *confirm)
 {
-	static const struct task_ops ops = { runner_run, runner_release };
-	struct dialog *dialog = (struct dialog *)confirm;
-	const struct plan *plan = &dialog->plan;
-	struct runner *runner =
-		task_new(confirm->screen.tui, &ops, sizeof(*runner));
+	struct task *task = task_for_plan(confirm->screen.tui,
+					  &((struct dialog *)confirm)->plan);
 
-	runner->task.kind = plan->kind;
-	runner->task.from = path_copy(&plan->from);
-	runner->task.to = path_copy(&plan->to);
-	runner->task.outcome = xasprintf(
+	task->outcome = xasprintf(
 		"Renamed %s to %s. The history (H) can undo it.",
-		name_text(&plan->from).text, name_text(&plan->to).text);
-	runner->plan = *plan;
-	dialog->plan = (struct plan){ 0 };
-	task_start(&runner->task, "Rename");
+		name_text(&task->from).text, name_text(&task->to).text);
+	task_start(task, "Rename");
 }
 
 static void save(struct screen *screen)

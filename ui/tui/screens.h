@@ -22,6 +22,8 @@ void requests_open(struct tui *tui);
 /* name is what the field starts with; NULL for the present one. */
 void rename_open(struct tui *tui, enum kind kind, const struct path *path,
 		 const char *name);
+/* Removes the forwarding views at or below path. */
+void retire_open(struct tui *tui, enum kind kind, const struct path *path);
 /* Creates something in a namespace, or in the root. */
 void create_open(struct tui *tui, enum kind kind, const struct path *parent);
 void drop_open(struct tui *tui, enum kind kind, const struct path *path);

@@ -15,6 +15,11 @@ struct progress {
 	struct page result;
 };
 
+struct runner {
+	struct task task;
+	struct plan plan;
+};
+
 void task_progress(struct task *task, size_t done, size_t total,
 		   const char *step)
 {
@@ -128,6 +133,30 @@ void *task_new(struct tui *tui, const struct task_ops *ops, size_t size)
 	task->report.context = task;
 	pthread_mutex_init(&task->lock, NULL);
 	return task;
+}
+
+static int runner_run(struct task *task)
+{
+	return change_run(task->job.session, &((struct runner *)task)->plan,
+			  &task->report, &task->job.error);
+}
+
+static void runner_release(struct task *task)
+{
+	plan_release(&((struct runner *)task)->plan);
+}
+
+struct task *task_for_plan(struct tui *tui, struct plan *plan)
+{
+	static const struct task_ops ops = { runner_run, runner_release };
+	struct runner *runner = task_new(tui, &ops, sizeof(*runner));
+
+	runner->task.kind = plan->kind;
+	runner->task.from = path_copy(&plan->from);
+	runner->task.to = path_copy(&plan->to);
+	runner->plan = *plan;
+	*plan = (struct plan){ 0 };
+	return &runner->task;
 }
 
 static void draw_running(const struct progress *progress, struct rect inside)

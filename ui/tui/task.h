@@ -44,6 +44,8 @@ struct task {
 /* Allocates size zeroed bytes that start with a task. */
 void *task_new(struct tui *tui, const struct task_ops *ops,
 	       size_t size) NEVER_NULL;
+/* A task that takes over a plan, and carries it out. */
+struct task *task_for_plan(struct tui *tui, struct plan *plan);
 /* Closes the dialogs that led to it, and runs it. The title is static. */
 void task_start(struct task *task, const char *title);
 /* For run(), on any thread: moves the bar. */

@@ -15,6 +15,7 @@ struct finder {
 	enum kind kind;
 	struct path path;
 	int64_t delay;
+	bool forwarders;
 };
 
 struct saver {
@@ -49,6 +50,7 @@ static int find_run(struct job *job)
 	struct finder *finder = (struct finder *)job;
 	struct impact_request request = { .kind = finder->kind,
 					  .path = &finder->path,
+					  .forwarders = finder->forwarders,
 					  .progress = on_progress,
 					  .context = finder->uses };
 	int rc;
@@ -89,8 +91,9 @@ static struct uses *uses_new(const struct tui *tui)
 	return uses;
 }
 
-struct uses *uses_find(struct tui *tui, enum kind kind, const struct path *path,
-		       int64_t delay)
+static struct uses *start_finder(struct tui *tui, enum kind kind,
+				 const struct path *path, int64_t delay,
+				 bool forwarders)
 {
 	static const struct job_ops ops = { find_run, find_done, find_release };
 	struct finder *finder = job_new(tui, &ops, sizeof(*finder), NULL);
@@ -101,8 +104,21 @@ struct uses *uses_find(struct tui *tui, enum kind kind, const struct path *path,
 	finder->kind = kind;
 	finder->path = path_copy(path);
 	finder->delay = delay;
+	finder->forwarders = forwarders;
 	job_start(&finder->job, &uses->job);
 	return uses;
+}
+
+struct uses *uses_find(struct tui *tui, enum kind kind, const struct path *path,
+		       int64_t delay)
+{
+	return start_finder(tui, kind, path, delay, false);
+}
+
+struct uses *uses_find_forwarded(struct tui *tui, enum kind kind,
+				 const struct path *path)
+{
+	return start_finder(tui, kind, path, 0, true);
 }
 
 struct uses *uses_adopt(const struct tui *tui, struct impact *impact,

@@ -26,6 +26,9 @@ struct uses {
 /* Starts the search, after a delay in milliseconds. */
 struct uses *uses_find(struct tui *tui, enum kind kind, const struct path *path,
 		       int64_t delay);
+/* Finds only what uses the forwarding views at or below path. */
+struct uses *uses_find_forwarded(struct tui *tui, enum kind kind,
+				 const struct path *path);
 /* Takes over an impact that was found otherwise, unless failure tells why none
  * was. */
 struct uses *uses_adopt(const struct tui *tui, struct impact *impact,

@@ -2,11 +2,12 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from e2e.harness import Lakewalk
-from e2e.terminal import DOWN, ENTER, ESC, RIGHT, browse, ctrl
+from e2e.terminal import DOWN, ENTER, ESC, F6, RIGHT, browse, ctrl
+from servers.driver import Driver
 from servers.iceberg.stub import Stub
 from servers.proxy import Forward, Proxy
 from servers.web import Reply, Request
@@ -72,6 +73,27 @@ def test_keys_answer_while_the_server_does_not_and_esc_cancels(
             term.wait("Stopped loading", "▸ slow")
         term.send("kl")
         term.wait("late")
+
+
+def test_f6_goes_on_without_knowing_what_uses_a_name(
+    lw: Lakewalk, gravitino_lake: Driver, proxy_for: Callable[..., Proxy]
+) -> None:
+    lake, proxy = gravitino_lake, proxy_for(gravitino_lake)
+    schema, slow = lake.schema("sales"), lake.schema("slow")
+    lake.create_table((*schema, "orders"))
+    lw.connect(lake, proxy)
+    with held(proxy, slow[-1]), browse(lw, (*schema, "orders"), size=(100, 24)) as term:
+        term.wait_selected("▸ orders")
+        term.send("r", "2", ENTER)
+        term.wait("1 step", "looking for what uses it", "F6 skip check")
+        term.send("orders", ENTER)
+        term.wait("Still checking")
+        term.send(F6)
+        term.wait("what uses it is unknown", without=re.compile("F6|F2|No references"))
+        assert not proxy.writes
+        term.send(ENTER)
+        term.wait_selected("orders2", "Renamed")
+    assert lake.children(schema) == {"orders2": "table"}
 
 
 def test_what_the_user_opens_goes_ahead_of_the_crawl(

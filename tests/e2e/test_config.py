@@ -89,6 +89,14 @@ def test_usage_errors_help(lw, args, cause):
     assert cause in lw.run(*args, code=2).err
 
 
+def test_every_command_takes_yes_and_version(lw):
+    for command in lw.run("complete", "--", "").lines:
+        assert lw.run(command, "--yes", "--help").out.count("--yes  ") == 1, command
+    lw.run("--yes", "import", "-", stdin="c.s.t")
+    assert lw.run("drop", "c.s.t", "--yes", "--version").out.startswith("lakewalk ")
+    assert lw.names("c.s") == ["t"]
+
+
 def test_a_secret_in_a_url_is_not_repeated(lw):
     url = f"http://127.0.0.1:{free_port()}"
     result = lw.run("ls", "-v", "-c", f"{url}/?o=1&access_token=sesame", code=2)

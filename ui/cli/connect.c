@@ -380,6 +380,16 @@ static int run_wizard(const struct cli *cli, const struct ini *config,
 	return code;
 }
 
+static bool gives_settings(const struct cli *cli)
+{
+	static const char *const others[] = { "json", "verbose", "yes", NULL };
+
+	for (size_t i = 0; i < cli->given.count; i++)
+		if (!str_among(cli->given.items[i].key, others))
+			return true;
+	return false;
+}
+
 static int run(struct cli *cli)
 {
 	struct connection connection = { 0 };
@@ -401,8 +411,7 @@ static int run(struct cli *cli)
 	else if (cli_arg(cli, 1) || cli_value(cli, "type") ||
 		 cli_value(cli, "profile"))
 		code = add(cli, &config, &connection);
-	else if (cli->given.count >
-		 (size_t)cli->json + cli_flag(cli, "verbose"))
+	else if (gives_settings(cli))
 		code = cli_usage(cli,
 				 "a new connection needs a URL, --profile "
 				 "or --type; to change a saved one, edit %s",

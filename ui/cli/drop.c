@@ -55,7 +55,6 @@ static int run_drop(struct cli *cli)
 static const struct cli_option drop_options[] = {
 	{ "kind", 0, "KIND", "what NAME is, where that is ambiguous" },
 	{ "dry-run", 'n', NULL, "say what would go, and drop nothing" },
-	{ "yes", 'y', NULL, "do not ask" },
 	{ 0 },
 };
 

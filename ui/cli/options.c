@@ -13,13 +13,24 @@ const struct cli_option cli_global_options[] = {
 	{ "use", 0, "CATALOG[.SCHEMA]", "where relative names start" },
 	{ "json", 0, NULL, "print JSON Lines" },
 	{ "read-only", 0, NULL, "refuse every write" },
+	{ "yes", 'y', NULL, "do not ask before a change" },
 	{ "verbose", 'v', NULL, "show each request, without secrets" },
 	{ "help", 'h', NULL, "show this help" },
 	{ "version", 0, NULL, "show the version" },
 	{ 0 },
 };
 
-static void print_options(const char *title, const struct cli_option *option)
+static bool is_among(const struct cli_option *option, const char *name)
+{
+	for (; option && option->name; option++)
+		if (str_eq(option->name, name))
+			return true;
+	return false;
+}
+
+/* A command may have its own words for an option of every command. */
+static void print_options(const char *title, const struct cli_option *option,
+			  const struct cli_option *shown)
 {
 	struct cli_table table = { 0 };
 
@@ -32,8 +43,9 @@ static void print_options(const char *title, const struct cli_option *option)
 			"%s --%s %s", option->letter ? letter : "   ",
 			option->name, option->value ? option->value : "");
 
-		cli_table_add(&table, 2,
-			      (const char *[]){ form, option->help });
+		if (!is_among(shown, option->name))
+			cli_table_add(&table, 2,
+				      (const char *[]){ form, option->help });
 		free(form);
 	}
 	cli_table_print(&table, "  ");
@@ -62,8 +74,9 @@ static void print_help(const struct command *command)
 			printf("\n%s%s", command->details,
 			       str_ends(command->details, "\n") ? "" : "\n");
 	}
-	print_options("Options:", command->options);
-	print_options("Options of every command:", cli_global_options);
+	print_options("Options:", command->options, NULL);
+	print_options("Options of every command:", cli_global_options,
+		      command->options);
 	if (command == &browse_command)
 		puts("\nStart with 'lakewalk demo'. 'lakewalk COMMAND --help' "
 		     "tells more.");
@@ -208,7 +221,7 @@ int cli_parse(struct cli *cli, int argc, char **argv)
 		print_help(cli->command);
 		return EXIT_DONE;
 	}
-	if (cli_flag(cli, "version") && cli->command == &browse_command) {
+	if (cli_flag(cli, "version")) {
 		puts("lakewalk " PACKAGE_VERSION);
 		return EXIT_DONE;
 	}

@@ -9,6 +9,7 @@
 #include "base/home.h"
 #include "base/secret.h"
 #include "base/url.h"
+#include "lake/name.h"
 
 #define MAX_CONFIG ((size_t)1 << 20)
 
@@ -43,30 +44,41 @@ static int check_url(const char *url, struct error *err)
 	return rc;
 }
 
-static int check_value(const struct ini_key *key, struct error *err)
+static int check_place(const char *name, struct error *err)
+{
+	struct path place = { 0 };
+	int rc = name_parse(name, &place, err);
+
+	path_release(&place);
+	return rc;
+}
+
+int config_check_value(const char *key, const char *value, struct error *err)
 {
 	int64_t span;
 	bool flag;
 
-	if (!*key->value && !str_eq(key->name, "read_only"))
+	if (!*value && !str_eq(key, "read_only"))
 		return 0;
-	if ((str_eq(key->name, "read_only") || str_eq(key->name, "mouse")) &&
-	    !str_to_bool(key->value, &flag))
+	if ((str_eq(key, "read_only") || str_eq(key, "mouse")) &&
+	    !str_to_bool(value, &flag))
 		return error_set(err, ERR_INVALID,
-				 "%s must be true or false, not '%s'",
-				 key->name, key->value);
-	if (str_eq(key->name, "timeout"))
-		return clock_parse_span(key->value, &span, err);
-	if (str_eq(key->name, "url"))
-		return check_url(key->value, err);
-	if (str_eq(key->name, "type") && !backend_type_find(key->value)) {
+				 "%s must be true or false, not '%s'", key,
+				 value);
+	if (str_eq(key, "timeout"))
+		return clock_parse_span(value, &span, err);
+	if (str_eq(key, "use"))
+		return check_place(value, err);
+	if (str_eq(key, "url"))
+		return check_url(value, err);
+	if (str_eq(key, "type") && !backend_type_find(value)) {
 		struct buf names = BUF_INIT;
 
 		for (const struct backend_type *const *type = backend_types;
 		     *type; type++)
 			buf_join(&names, ", ", (*type)->name);
 		error_format(err, ERR_INVALID,
-			     "unknown type '%s'; the types are %s", key->value,
+			     "unknown type '%s'; the types are %s", value,
 			     names.data);
 		buf_release(&names);
 		return -1;
@@ -81,7 +93,7 @@ static int check_values(const struct ini *config,
 	for (size_t i = 0; i < section->count; i++) {
 		const struct ini_key *key = &section->keys[i];
 
-		if (check_value(key, err) < 0)
+		if (config_check_value(key->name, key->value, err) < 0)
 			return error_prefix(err, "%s:%d", config->file,
 					    key->line);
 		if (!str_eq(key->name, "scan") &&
@@ -330,8 +342,14 @@ int config_check_name(const struct ini *config, const char *name,
 static int add_line(struct buf *text, const char *key, const char *value,
 		    struct error *err)
 {
-	if (str_eq(key, "url") && *value && check_url(value, err) < 0)
+	if (config_check_value(key, value, err) < 0)
 		return -1;
+	/* Reading takes such quotes off. */
+	if (*value == '"' && str_eq(strchr(value + 1, '"'), "\""))
+		return error_set(err, ERR_INVALID,
+				 "the value of '%s' cannot stand in double "
+				 "quotes; use single ones",
+				 key);
 	if (strpbrk(value, "\r\n") || strstr(value, " ;") ||
 	    strstr(value, " # "))
 		return error_set(err, ERR_INVALID,

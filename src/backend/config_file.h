@@ -10,6 +10,8 @@
 /* The keys that every type of connection takes; ends with NULL. */
 extern const char *const config_common_keys[];
 
+/* Checks the value of a key, as loading does. */
+int config_check_value(const char *key, const char *value, struct error *err);
 /* Loads and checks the file. Release out even after a failure. */
 int config_load(struct ini *out, struct error *err);
 /* A key of [lakewalk], or NULL. */

@@ -115,6 +115,17 @@ struct backend *connection_open(struct connection *connection,
 	return be;
 }
 
+int connection_check_metalake(const struct backend *be, const char *name,
+			      struct error *err)
+{
+	if (name && !be->own_metalakes && !str_eq(name, be->metalake))
+		return error_set(err, ERR_NOT_FOUND,
+				 "there is no MetaLake '%s'; this connection "
+				 "has only '%s'",
+				 name, be->metalake);
+	return 0;
+}
+
 struct connection connection_copy(const struct connection *connection)
 {
 	struct connection copy = { .name = xstrdup(connection->name),

@@ -60,6 +60,9 @@ int connection_detect(struct connection *connection, struct error *err);
 /* Opens its back end, detecting the type if none is set. */
 struct backend *connection_open(struct connection *connection,
 				struct error *err);
+/* Refuses, without a request, a MetaLake that be cannot have; NULL passes. */
+int connection_check_metalake(const struct backend *be, const char *name,
+			      struct error *err);
 struct connection connection_copy(const struct connection *connection);
 void connection_release(struct connection *connection);
 

@@ -14,11 +14,8 @@ static int set_place(struct session *session,
 				  ? options->use
 				  : connection_get(&session->connection, "use");
 
-	if (chosen && !be->own_metalakes && !str_eq(chosen, be->metalake))
-		return error_set(err, ERR_NOT_FOUND,
-				 "there is no MetaLake '%s'; this connection "
-				 "has only '%s'",
-				 chosen, be->metalake);
+	if (connection_check_metalake(be, chosen, err) < 0)
+		return -1;
 	session->metalake_chosen = chosen;
 	if (chosen || be->metalake)
 		path_push(&session->place, chosen ? chosen : be->metalake);

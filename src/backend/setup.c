@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/secret.h"
 #include "base/url.h"
 
@@ -187,29 +186,10 @@ static bool is_variable_name(const char *text)
 		!strpbrk(text, "abcdefghijklmnopqrstuvwxyz"));
 }
 
-static int refuse_type(const char *name, struct error *err)
-{
-	struct buf names = BUF_INIT;
-
-	for (const struct backend_type *const *type = backend_types; *type;
-	     type++)
-		buf_join(&names, ", ", (*type)->name);
-	error_format(err, ERR_INVALID, "unknown type '%s'; the types are %s",
-		     name, names.data);
-	buf_release(&names);
-	return -1;
-}
-
 static int check_value(const char *key, const char *value, struct error *err)
 {
-	int64_t span;
-
-	if (str_eq(key, "type") && !backend_type_find(value))
-		return refuse_type(value, err);
-	if (str_eq(key, "url") || str_ends(key, "_url"))
+	if (str_ends(key, "_url"))
 		return url_check(value, err);
-	if (str_eq(key, "timeout"))
-		return clock_parse_span(value, &span, err);
 	if (str_ends(key, "_env") && !is_variable_name(value))
 		return error_set(
 			err, ERR_INVALID,
@@ -220,7 +200,7 @@ static int check_value(const char *key, const char *value, struct error *err)
 		return error_set(err, ERR_INVALID,
 				 "lakewalk stores no secret: give a proxy with "
 				 "a password in https_proxy");
-	return 0;
+	return config_check_value(key, value, err);
 }
 
 /* The config is read from any folder. The caller frees the result. */
@@ -231,6 +211,21 @@ static char *absolute_name(const char *name)
 
 	free(folder);
 	return whole;
+}
+
+/* The config splits its value at commas. */
+static void add_folders(struct connection *connection, const char *value)
+{
+	struct strlist folders = { 0 };
+
+	strlist_split(&folders, value, ",");
+	for (size_t i = 0; i < folders.count; i++) {
+		char *whole = absolute_name(folders.items[i]);
+
+		strlist_add_once(&connection->scan, whole);
+		free(whole);
+	}
+	strlist_release(&folders);
 }
 
 /* Removes every way to find the secret that key refers to. */
@@ -251,11 +246,22 @@ static void clear_references(struct connection *connection, const char *key)
 	}
 }
 
+static void store(struct connection *connection, const char *key,
+		  const char *value)
+{
+	bool is_file = str_ends(key, "_file") || str_eq(key, "ca_bundle") ||
+		       str_eq(key, "path");
+	char *stored = is_file ? absolute_name(value) : xstrdup(value);
+
+	clear_references(connection, key);
+	props_set(&connection->settings, key,
+		  str_eq(key, "type") ? str_lower(stored) : stored);
+	free(stored);
+}
+
 int setup_set(struct connection *connection, const char *key, const char *value,
 	      struct error *err)
 {
-	char *stored;
-
 	if (!takes_key(connection, key))
 		return refuse_key(connection, key, err);
 	if (str_empty(value)) {
@@ -265,24 +271,11 @@ int setup_set(struct connection *connection, const char *key, const char *value,
 	if (check_value(key, value, err) < 0)
 		return -1;
 	if (str_eq(key, "read_only"))
-		return str_to_bool(value, &connection->read_only)
-			       ? 0
-			       : error_set(
-					 err, ERR_INVALID,
-					 "read_only is true or false, not '%s'",
-					 value);
-	if (str_ends(key, "_file") || str_eq(key, "ca_bundle") ||
-	    str_eq(key, "path") || str_eq(key, "scan"))
-		stored = absolute_name(value);
+		str_to_bool(value, &connection->read_only);
+	else if (str_eq(key, "scan"))
+		add_folders(connection, value);
 	else
-		stored = xstrdup(value);
-	clear_references(connection, key);
-	if (str_eq(key, "scan"))
-		strlist_add_once(&connection->scan, stored);
-	else
-		props_set(&connection->settings, key,
-			  str_eq(key, "type") ? str_lower(stored) : stored);
-	free(stored);
+		store(connection, key, value);
 	return 0;
 }
 
@@ -357,9 +350,10 @@ int setup_test(struct connection *connection, char **summary, struct error *err)
 	if (unnamed)
 		connection->name = name_stem(connection);
 	be = connection_open(connection, err);
-	if (be && check_keys(connection, err) >= 0) {
+	metalake = connection_get(connection, "metalake");
+	if (be && check_keys(connection, err) >= 0 &&
+	    connection_check_metalake(be, metalake, err) >= 0) {
 		be->read_only = true;
-		metalake = connection_get(connection, "metalake");
 		if (metalake || !be->own_metalakes)
 			path_push(&path, metalake ? metalake : be->metalake);
 		buf_addf(&text, "Connected to %s:", be->title);

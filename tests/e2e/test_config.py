@@ -43,6 +43,7 @@ def test_any_way_of_saving_reads_alike(lw, data):
         ("[connection p]\ntype = local\n[connection p]\ntype = local", 3, "twice"),
         ("[connection p]\nurl = https://me:sesame@127.0.0.1", 2, "token_env"),
         ("[connection p]\ntype = unity\ntoken = sesame", 3, "'token_env'"),
+        ("[connection p]\ntype = local\nuse = main.", 3, "not a valid name"),
         ("[connection p\n", 1, "']'"),
         ("[lakewalk]\nsesame", 2, "key = value"),
     ],

@@ -7,6 +7,7 @@ import select
 import subprocess
 
 import pytest
+from servers.iceberg.stub import Stub
 from servers.process import free_port, wait_for
 from servers.web import Reply, WebServer
 
@@ -116,6 +117,8 @@ NOWHERE = "http://127.0.0.1:1"
         (["a", NOWHERE, "--region", "eu-west-1", "--type", "unity"], "no key 'region'"),
         (["a", NOWHERE, "--set", "timeout=soon"], "soon"),
         (["a", NOWHERE, "--token-command", "x\n[rule y]"], "line break"),
+        (["a", NOWHERE, "--token-command", '"/my tools/token"'], "double quotes"),
+        (["a", NOWHERE, "--use", "a..b"], "not a valid name"),
         (["a]b", NOWHERE], "cannot call a connection"),
         (["a", "--profile", "none"], "no profile 'none'"),
         ([NOWHERE], "the name comes first"),
@@ -136,6 +139,18 @@ def test_a_file_is_saved_by_its_whole_name(lw, unity_lake):
     lw("connect", "uc", unity_lake.url, "--token-file", "token")
     assert token not in lw.config.read_text()
     lw("ls", "-c", "uc", cwd=lw.user_home)
+
+
+def test_what_passes_the_test_works_once_saved(lw):
+    with Stub() as stub:
+        assert "no MetaLake 'x'" in lw("connect", "a", stub.url, "--metalake", "x", code=3).err
+        stub.requests.clear()
+        assert "token_env" in lw("connect", "a", f"{stub.url}?token={SECRET}", code=2).err
+        assert not stub.requests
+
+        lw("connect", "a", stub.url, "--scan", "dbt, jobs", "--yes")
+        lw("connect", "a", "--yes")
+    assert f"scan = {lw.cwd}/dbt\nscan = {lw.cwd}/jobs\n" in lw.config.read_text()
 
 
 def test_profiles_are_offered_once_and_read_only(lw, aws_profile):

@@ -32,6 +32,40 @@ static size_t item_length(const char *text)
 	return i;
 }
 
+/* Takes off the quotes that a shell would need, or that the config takes off a
+ * single value. Left on, they would make a pattern that never matches. */
+static char *unquote(char *item)
+{
+	size_t length = strlen(item);
+
+	if (*item == '"' && str_eq(strchr(item + 1, '"'), "\"")) {
+		item[length - 1] = '\0';
+		return item + 1;
+	}
+	if (str_ends(item, "'"))
+		item[length - 1] = '\0';
+	return item + (*item == '\'');
+}
+
+static int add_pattern(const char *item, struct paths *out, struct error *err)
+{
+	struct path pattern = { 0 };
+	bool bare = !strpbrk(item, "`\"");
+	int rc = name_parse(item, &pattern, err);
+
+	for (size_t i = 0; bare && rc >= 0 && i < pattern.count; i++)
+		if (strpbrk(pattern.segments[i], " \t"))
+			rc = error_set(err, ERR_INVALID,
+				       "'%s' holds a space: put commas between "
+				       "patterns, and backticks around a part "
+				       "with a space",
+				       item);
+	if (rc >= 0)
+		paths_add(out, &pattern);
+	path_release(&pattern);
+	return rc;
+}
+
 int patterns_parse(const char *text, struct paths *out, struct error *err)
 {
 	int rc = 0;
@@ -39,12 +73,9 @@ int patterns_parse(const char *text, struct paths *out, struct error *err)
 	while (*text && rc >= 0) {
 		size_t length = item_length(text);
 		char *item = xstrndup(text, length);
-		const char *trimmed = str_trim(item);
-		struct path pattern = { 0 };
 
-		if (*trimmed && (rc = name_parse(trimmed, &pattern, err)) >= 0)
-			paths_add(out, &pattern);
-		path_release(&pattern);
+		if (*str_trim(item))
+			rc = add_pattern(unquote(item), out, err);
 		free(item);
 		text += length + (text[length] == ',');
 	}

@@ -100,7 +100,7 @@ int rule_set(struct rule *rule, const char *key, const char *value,
 		return set_affixes(&rule->suffixes, value, err);
 	if (str_eq(key, "contains"))
 		return set_affixes(&rule->parts, value, err);
-	strlist_split(&rule->connections, value, ", \t");
+	strlist_split(&rule->connections, value, ", \t\"'");
 	return 0;
 }
 

@@ -119,6 +119,19 @@ def test_rules_of_the_config_apply_together(lw):
     assert names(lw.json("lint", "dev", code=1)[0]) == ["a"]
 
 
+@pytest.mark.parametrize("quote", ["'", '"'])
+def test_the_items_of_a_list_may_stand_in_quotes(lw, quote):
+    keys = {
+        "connection": "'prod', 'local'",
+        "scope": "'*.staging', 'main.raw'",
+        "prefix": "'stg_', 'src_'",
+        "except": "'legacy_*', `old one`",
+    }
+    lw.configure("rule a", {key: value.replace("'", quote) for key, value in keys.items()})
+    seed(lw, "main.staging.a", "main.raw.b", "main.raw.legacy_c", "main.raw.old one")
+    assert names(lw.json("lint", code=1)[0]) == ["b", "a"]
+
+
 def test_a_suggestion_is_not_a_name_that_is_taken(lw):
     seed(lw, "main.staging.stg_orders", "main.staging.tmp_orders")
     assert "suggested name stg_tmp_orders" in lw("lint", "main.staging", code=1).out
@@ -132,6 +145,7 @@ def test_a_suggestion_is_not_a_name_that_is_taken(lw):
         ("rule a", {"regex": "(stg"}, "parenthesis"),
         ("rule a", {"prefix": "stg_*"}, "leave out *"),
         ("rule a", {"prefix": "a", "kinds": "tabel"}, "'tabel'"),
+        ("rule a", {"prefix": "a", "scope": "main.raw main.staging"}, "commas"),
         ("rule", {"prefix": "a"}, "needs a name"),
         ("watch", {"every": "0"}, "length of time"),
         ("watch", {"on": "drop"}, "create-or-update"),

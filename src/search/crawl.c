@@ -29,6 +29,8 @@ struct crawl {
 	struct pool *pool;
 	/* The first pass has ended, and its counts stand. */
 	bool tidying;
+	/* It lists only what is unlisted, as the rest is known to hold. */
+	bool topping_up;
 
 	pthread_mutex_t lock;
 	struct crawl_progress progress;
@@ -54,20 +56,28 @@ static int64_t stamp_of(struct index *index)
 	return stamp;
 }
 
+/* Whether notes have told the index of every change to the embedded lake since
+ * a whole crawl. What they created is still to be listed. */
+static bool has_kept_up(struct index *index)
+{
+	struct census census = census_of(index);
+
+	return !index_status(index).stale && census.begun == census.crawled &&
+	       census.stamp && census.stamp == stamp_of(index);
+}
+
 bool crawl_is_due(struct index *index)
 {
 	struct census census = census_of(index);
 	struct index_status status = index_status(index);
-	int64_t now = clock_now(), stamp;
+	int64_t now = clock_now();
 
-	if (status.stale)
+	if (status.stale || status.unlisted)
 		return true;
-	if (!index->session->backend->embedded)
-		return census.crawled < now - DUE_AFTER ||
-		       census.crawled > now || census.begun != census.crawled ||
-		       status.unlisted;
-	stamp = stamp_of(index);
-	return !stamp || stamp != census.stamp;
+	if (index->session->backend->embedded)
+		return !has_kept_up(index);
+	return census.crawled < now - DUE_AFTER || census.crawled > now ||
+	       census.begun != census.crawled;
 }
 
 static void announce(struct crawl *crawl, struct crawl_progress progress)
@@ -165,12 +175,17 @@ static int run_pass(struct crawl *crawl, struct pass *pass, struct error *err)
 static int list_lake(struct crawl *crawl, struct error *err)
 {
 	struct index *index = crawl->index;
-	struct pass pass = { index, NULL, choose_start(crawl), true,
-			     crawl->options.fields };
+	int64_t begun = choose_start(crawl);
+	struct pass pass = { index, NULL, begun, true, crawl->options.fields };
 	int64_t stamp = stamp_of(index);
 	struct buf record = BUF_INIT;
 
-	record_begun(&record, pass.begun);
+	crawl->topping_up = !crawl->options.restart && !pass.fields &&
+			    index_status(index).unlisted && has_kept_up(index);
+	/* Any listing is then recent enough. */
+	if (crawl->topping_up)
+		pass.begun = 1;
+	record_begun(&record, begun, crawl->topping_up ? 0 : stamp);
 	store_submit(index, &record);
 	if (run_pass(crawl, &pass, err) < 0)
 		return -1;
@@ -180,7 +195,7 @@ static int list_lake(struct crawl *crawl, struct error *err)
 	pass.retry = false;
 	if (run_pass(crawl, &pass, err) < 0)
 		return -1;
-	record_crawled(&record, pass.begun, stamp);
+	record_crawled(&record, begun, stamp_of(index) == stamp ? stamp : 0);
 	store_submit(index, &record);
 	return 0;
 }
@@ -202,7 +217,7 @@ static int crawl_lake(struct crawl *crawl, struct error *err)
 	}
 	/* A large index is slow to write, and whoever cancels is waiting. */
 	if (!cancel_requested())
-		store_update(index, rc >= 0);
+		store_update(index, rc >= 0 && !crawl->topping_up);
 	if (lock >= 0)
 		close(lock);
 	atomic_store(&index->tended, false);

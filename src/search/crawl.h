@@ -35,7 +35,7 @@ struct crawl_options {
 struct crawl;
 
 /* Whether a crawl is due: the index is stale or older than an hour, or the
- * embedded lake has changed. Never waits. */
+ * embedded lake holds what no note has told. Never waits. */
 bool crawl_is_due(struct index *index);
 /* Crawls on threads of its own, and returns at once. */
 struct crawl *crawl_start(struct index *index,

@@ -159,9 +159,21 @@ void draft_create(struct draft *draft, enum kind kind, const struct path *path,
 {
 	bool known = reach(draft, kind, path, 0);
 	struct twig *twig = reach(draft, kind, path, time);
+	struct path above = path_parent(path);
 
-	if (twig && !known && kind_is_namespace(kind))
-		twig->state = LISTING_COMPLETE;
+	if (!draft->census.stamp) {
+		if (twig && !known && kind_is_namespace(kind))
+			twig->state = LISTING_COMPLETE;
+		return;
+	}
+	/* The stamp vouches for more than the note says: a catalog's built-in
+	 * schemas, a table's fields. A listing must fetch those. */
+	if (!kind_is_namespace(kind))
+		twig = reach(draft, kind_at_depth(above.count), &above, 0);
+	if (twig) {
+		twig->state = STATE_UNLISTED;
+		twig->listed = 0;
+	}
 }
 
 static struct twig *cut(struct draft *draft, enum kind kind,
@@ -297,4 +309,35 @@ void draft_list(struct draft *draft, const struct path *path,
 			take_state(twig, listing);
 	}
 	twig_free(listing);
+}
+
+static bool has_same_names(const struct draft *draft, const struct twig *twig,
+			   const struct twig *listing)
+{
+	bool same = twig->count == listing->count;
+
+	if (twig->source != NO_GROUP)
+		return is_known(draft->base, twig->source, listing);
+	for (size_t i = 0; same && i < twig->count; i++)
+		same = !twig_compare(twig->children[i], listing->children[i]);
+	return same;
+}
+
+/* Nothing tells at which stamp it was made, so it cannot be taken in without
+ * giving up the index's. That is worth it only for news that no crawl is about
+ * to bring. */
+void draft_sight(struct draft *draft, const struct path *path,
+		 struct twig *listing, int64_t time)
+{
+	struct census *census = &draft->census;
+	const struct twig *twig = reach(draft, listing->kind, path, 0);
+
+	if (census->stamp && (!twig || twig->state == STATE_UNLISTED ||
+			      census->begun != census->crawled ||
+			      has_same_names(draft, twig, listing))) {
+		twig_free(listing);
+		return;
+	}
+	census->stamp = 0;
+	draft_list(draft, path, listing, time);
 }

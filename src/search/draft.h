@@ -37,5 +37,8 @@ void draft_move(struct draft *draft, enum kind kind, const struct path *from,
  * "listed" and answered at time. An unlisted one only adds its names. */
 void draft_list(struct draft *draft, const struct path *path,
 		struct twig *listing, int64_t time);
+/* The same for a listing that no crawl made. */
+void draft_sight(struct draft *draft, const struct path *path,
+		 struct twig *listing, int64_t time);
 
 #endif

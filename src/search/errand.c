@@ -226,9 +226,8 @@ void errand_run(const struct pass *pass, const struct errand *errand,
 	out->empty = !listing.count;
 	record_listing(&out->records, errand->kind, path, &listing,
 		       asked > pass->begun ? asked : pass->begun);
-	/* Bulk listings give no fields, which the embedded lake has cheaply. */
 	if (errand->kind != KIND_CATALOG || out->empty || pass->fields ||
-	    be->embedded || !list_in_bulk(be, path, &listing, out))
+	    !list_in_bulk(be, path, &listing, out))
 		for (size_t i = 0; i < listing.count; i++)
 			if (kind_is_namespace(listing.entries[i].kind))
 				add_next(out, path, listing.entries[i].kind,

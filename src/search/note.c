@@ -74,14 +74,10 @@ void index_note_listing(const struct connection *connection, enum kind kind,
 
 	if (path->count && !kind_is_namespace(kind))
 		return;
-	/* A passing failure makes the cached names no less complete. */
-	if (listing->state == LISTING_COMPLETE ||
-	    listing->error.code == ERR_DENIED)
-		record_listing(&record, kind, path, listing, clock_now());
-	else if (listing->count)
-		record_sample(&record, kind, path, listing, clock_now());
-	else
+	if (listing->state != LISTING_COMPLETE && !listing->count &&
+	    listing->error.code != ERR_DENIED)
 		return;
+	record_sighting(&record, kind, path, listing);
 	note(connection, &record);
 }
 

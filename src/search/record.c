@@ -2,6 +2,7 @@
 
 #include "search/record.h"
 
+#include "backend/local/store.h"
 #include "base/clock.h"
 
 enum record_type {
@@ -11,6 +12,7 @@ enum record_type {
 	RECORD_LISTING,
 	RECORD_BEGUN,
 	RECORD_CRAWLED,
+	RECORD_SIGHTING,
 };
 
 /* Terminated strings follow: the segments of a path; then those of a move's
@@ -173,9 +175,26 @@ void record_sample(struct buf *out, enum kind kind, const struct path *path,
 	add_listing(out, record, path, listing);
 }
 
-void record_begun(struct buf *out, int64_t begun)
+void record_sighting(struct buf *out, enum kind kind, const struct path *path,
+		     const struct listing *listing)
 {
-	struct record record = { .type = RECORD_BEGUN, .start = begun };
+	struct record record = { .type = RECORD_SIGHTING,
+				 .kind = kind,
+				 .state = listing->state,
+				 .start = clock_now() };
+
+	/* A passing failure makes the cached names no less complete. */
+	if (listing->state != LISTING_COMPLETE &&
+	    listing->error.code != ERR_DENIED)
+		record.state = STATE_UNLISTED;
+	add_listing(out, record, path, listing);
+}
+
+void record_begun(struct buf *out, int64_t begun, int64_t stamp)
+{
+	struct record record = { .type = RECORD_BEGUN,
+				 .start = begun,
+				 .stamp = stamp };
 
 	end(out, begin(out, record, NULL));
 }
@@ -239,28 +258,39 @@ static void apply(struct draft *draft, const struct record *record,
 		  struct reader *reader)
 {
 	enum kind kind = record->kind;
+	struct census *census = &draft->census;
 	struct path path = { 0 }, to = { 0 };
-	bool valid;
+	bool valid, listable;
 
 	read_path(reader, record->depth, &path);
 	valid = record_takes(kind, &path);
+	listable = !record->depth || (valid && kind_is_namespace(kind));
 	if (record->type == RECORD_CREATED && valid) {
 		draft_create(draft, kind, &path, record->time);
+		census->stamp = stamp_after(census->stamp, NULL, &path);
 	} else if (record->type == RECORD_REMOVED && valid) {
 		draft_remove(draft, kind, &path, record->time);
+		census->stamp = stamp_after(census->stamp, &path, NULL);
 	} else if (record->type == RECORD_MOVED && valid) {
 		read_path(reader, PATH_MAX_DEPTH, &to);
 		if (record_takes(kind, &to))
 			draft_move(draft, kind, &path, &to, record->time);
-	} else if (record->type == RECORD_LISTING &&
-		   (!record->depth || (valid && kind_is_namespace(kind)))) {
+		census->stamp = stamp_after(census->stamp, &path, &to);
+	} else if (record->type == RECORD_SIGHTING && listable) {
+		draft_sight(draft, &path, read_listing(reader, record),
+			    record->time);
+	} else if (record->type == RECORD_LISTING && listable) {
 		draft_list(draft, &path, read_listing(reader, record),
 			   record->time);
 	} else if (record->type == RECORD_BEGUN) {
-		draft->census.begun = record->start;
+		census->begun = record->start;
+		if (record->stamp)
+			census->stamp = record->stamp;
 	} else if (record->type == RECORD_CRAWLED) {
-		draft->census = (struct census){ record->start, record->start,
-						 record->stamp };
+		census->begun = census->crawled = record->start;
+		/* Either the lake or the index changed under the crawl. */
+		if (census->stamp != record->stamp)
+			census->stamp = 0;
 	}
 	path_release(&path);
 	path_release(&to);

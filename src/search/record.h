@@ -19,7 +19,13 @@ void record_listing(struct buf *out, enum kind kind, const struct path *path,
 /* Some children, which say nothing of the others. */
 void record_sample(struct buf *out, enum kind kind, const struct path *path,
 		   const struct listing *listing, int64_t asked);
-void record_begun(struct buf *out, int64_t begun);
+/* A listing without details, just made by something other than a crawl. If it
+ * failed in passing, it is a sample. */
+void record_sighting(struct buf *out, enum kind kind, const struct path *path,
+		     const struct listing *listing);
+/* The lake's stamp, or 0 if the crawl relies on the last one's listings. */
+void record_begun(struct buf *out, int64_t begun, int64_t stamp);
+/* The same stamp, or 0 if it has changed since the crawl began. */
 void record_crawled(struct buf *out, int64_t begun, int64_t stamp);
 
 /* Applies records in order. False if one is damaged. */

@@ -28,7 +28,9 @@ struct census {
 	/* When the last crawl began, and the last that reached its end. */
 	int64_t begun;
 	int64_t crawled;
-	/* The embedded lake's stamp at that time. */
+	/* The embedded lake's stamp when the last began, as the notes since
+	 * have moved it on. The lake has the same unless a change was missed;
+	 * 0 if that cannot be told, and on a server. */
 	int64_t stamp;
 };
 

@@ -75,6 +75,58 @@ def test_the_embedded_index_is_never_stale(lw: Lakewalk, local_lake: Driver) -> 
     assert lw.run("search", "zebra", code=1).out == ""
 
 
+def everything(lw: Lakewalk, *options: str) -> list[object]:
+    return [
+        lw.json("search", "", "--type", kind, "--limit", 999, *options, code=(0, 1))
+        for kind in ("catalog", "schema", "table", "view", "model", "field")
+    ]
+
+
+def test_own_changes_spare_the_embedded_lake_a_crawl(lw: Lakewalk) -> None:
+    lw.run("import", "-", stdin="c.s.t\nc.s.u\n")
+    lw.run("index")
+    # Every whole crawl ends by writing this file anew.
+    crawled = index_file(lw, "names").read_bytes()
+    for command in (
+        ("create", "table", "c.s.orders", "order_id long"),
+        ("rename", "c.s", "sales", "--yes"),
+        ("create", "metalake", "other"),
+        ("create", "catalog", "d"),
+        ("create", "model", "d.default.m"),
+        ("create", "version", "d.default.m", "--alias", "best"),
+        ("rename", "c.sales.orders", "sold", "--forward", "--yes"),
+        ("drop", "c.sales.t", "--yes"),
+        ("rename", "d", "e", "--yes"),
+        ("undo", "--yes"),
+    ):
+        lw.run(*command)
+        if command[0] == "rename":
+            assert lw.run("search", "default").err == ""
+    assert lw.run("search", "order_id", "--type", "field").lines == [
+        "c.sales.sold.order_id",
+        "c.sales.orders.order_id",
+    ]
+    followed = everything(lw)
+    assert index_file(lw, "names").read_bytes() == crawled
+    assert followed == everything(lw, "--refresh")
+
+
+def test_an_own_change_does_not_hide_a_foreign_one(lw: Lakewalk, local_lake: Driver) -> None:
+    lw.connect(local_lake)
+    schema = local_lake.schema()
+    local_lake.create_table((*schema, "yak"))
+    lw.run("index")
+    local_lake.create_table((*schema, "zebra"))
+    lw.run("rename", (*schema, "yak"), "gnu", "--yes")
+    lw.run("search", "zebra")
+    # Nor one whose note went to another user's index.
+    elsewhere = {"LAKEWALK_HOME": str(lw.cwd)}
+    (lw.cwd / "config.ini").write_bytes((lw.home / "config.ini").read_bytes())
+    lw.run("rename", (*schema, "zebra"), "okapi", "--yes", env=elsewhere)
+    lw.run("rename", (*schema, "gnu"), "yak", "--yes")
+    lw.run("search", "okapi")
+
+
 def test_results_are_limited_and_say_so(lw: Lakewalk) -> None:
     lw.run("import", "-", stdin="".join(f"c.s.quux_{i}\n" for i in range(201)))
     result = lw.run("search", "quux")

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 
+#include "backend/local/store.h"
 #include "base/cancel.h"
 #include "base/file.h"
 #include "search/pace.h"
@@ -417,6 +418,134 @@ static void without_a_cache_it_lives_in_memory(void **state)
 	free(folder);
 }
 
+static int64_t lake_stamp;
+
+static int give_stamp(struct backend *be UNUSED, int64_t *out,
+		      struct error *err UNUSED)
+{
+	*out = lake_stamp;
+	return 0;
+}
+
+static struct lake *embedded_lake(void **state)
+{
+	struct lake *lake = *state;
+
+	lake->backend.embedded = true;
+	lake->ops.stamp = give_stamp;
+	lake_stamp = 1;
+	lake_add_tables(lake, "c.old.orders; c.s.items");
+	lake_crawl(lake);
+	return lake;
+}
+
+/* Either half of renaming c.old, as the lake and the index see it. */
+static void rename_old(struct lake *lake, bool commit, bool note)
+{
+	struct path from = path_of("c.old"), to = path_of("c.new");
+
+	if (commit) {
+		lake_move(lake, &from, &to);
+		lake_stamp = stamp_after(lake_stamp, &from, &to);
+	}
+	if (note)
+		index_note_moved(CONNECTION(lake), KIND_SCHEMA, &from, &to);
+	path_release(&from);
+	path_release(&to);
+}
+
+static bool is_due(struct lake *lake)
+{
+	index_update(lake->index);
+	return crawl_is_due(lake->index);
+}
+
+static void a_change_and_its_note_need_each_other(void **state)
+{
+	struct lake *lake = embedded_lake(state);
+
+	rename_old(lake, false, true);
+	assert_true(is_due(lake));
+	lake_crawl(lake);
+	assert_finds(lake, "orders", "c.old.orders");
+	rename_old(lake, true, false);
+	assert_true(is_due(lake));
+	rename_old(lake, false, true);
+	assert_false(is_due(lake));
+}
+
+/* The context says whether to commit, and whether to note. */
+static int rename_meanwhile(struct lake *lake, const struct path *path,
+			    struct error *err UNUSED)
+{
+	const bool *halves = lake->context;
+
+	if (path->count == DEPTH_CATALOG) {
+		lake->hook = NULL;
+		rename_old(lake, halves[0], halves[1]);
+	}
+	return 0;
+}
+
+static void a_crawl_that_a_change_overtook_vouches_for_nothing(void **state)
+{
+	static bool cases[][2] = { { true, true },
+				   { true, false },
+				   { false, true } };
+	struct lake *lake = embedded_lake(state);
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		lake->hook = rename_meanwhile;
+		lake->context = cases[i];
+		lake_crawl(lake);
+		rename_old(lake, false, !cases[i][1]);
+		assert_true(is_due(lake));
+		lake_crawl(lake);
+		assert_false(is_due(lake));
+	}
+}
+
+static void note_listing(struct lake *lake, const char *schema,
+			 const char *tables)
+{
+	struct path path = path_of(schema);
+	struct listing listing = { 0 };
+	struct strlist names = { 0 };
+
+	strlist_split(&names, tables, ";");
+	for (size_t i = 0; i < names.count; i++)
+		listing_add(&listing, KIND_TABLE, names.items[i]);
+	index_note_listing(CONNECTION(lake), KIND_SCHEMA, &path, &listing);
+	strlist_release(&names);
+	listing_release(&listing);
+	path_release(&path);
+}
+
+static void only_the_place_of_a_new_table_is_listed(void **state)
+{
+	struct lake *lake = embedded_lake(state);
+	struct path path = path_of("c.s.made");
+
+	lake_add(lake, KIND_TABLE, "c.s.made");
+	lake_add(lake, KIND_FIELD, "c.s.made.id");
+	lake_stamp = stamp_after(lake_stamp, NULL, &path);
+	note_table(lake, "c.s.made");
+	/* The browser's listing has no fields, so it will not do. */
+	note_listing(lake, "c.s", "items; made");
+	assert_true(is_due(lake));
+	lake->listings = 0;
+	lake_crawl(lake);
+	assert_int_equal(lake->listings, 1);
+	assert_int_equal(index_status(lake->index).fields, 1);
+	note_listing(lake, "c.s", "items; made");
+	assert_false(is_due(lake));
+
+	/* One from before the table was made, which comes late. */
+	note_listing(lake, "c.s", "items");
+	assert_true(is_due(lake));
+	path_release(&path);
+}
+
 static void throttling_slows_the_pace_and_calm_restores_it(void **state UNUSED)
 {
 	uint64_t throttles = 0;
@@ -460,6 +589,9 @@ int main(void)
 		LAKE_TEST(damage_to_a_large_file_is_found),
 		LAKE_TEST(half_a_record_is_overwritten),
 		LAKE_TEST(without_a_cache_it_lives_in_memory),
+		LAKE_TEST(a_change_and_its_note_need_each_other),
+		LAKE_TEST(a_crawl_that_a_change_overtook_vouches_for_nothing),
+		LAKE_TEST(only_the_place_of_a_new_table_is_listed),
 		cmocka_unit_test(
 			throttling_slows_the_pace_and_calm_restores_it),
 	};

@@ -159,6 +159,8 @@ static int remove_path(struct backend *be, enum kind kind,
 		rc = check_forgettable(txn, &node, path, err);
 	if (rc == 0)
 		rc = node_remove(txn, &node, path_last(path), err);
+	if (rc == 0)
+		txn_tell(txn, kind == KIND_VERSION ? NULL : path, NULL);
 	return txn_end(txn, rc, err) < 0 ? -1 : 0;
 }
 
@@ -210,8 +212,12 @@ static int move(struct txn *txn, enum kind kind, const struct path *from,
 	if (taken)
 		return error_set(err, ERR_EXISTS, "%s '%s' already exists",
 				 kind_name(other.kind), name_text(to).text);
-	return node_move(txn, &node, path_last(from), &parent, path_last(to),
-			 err);
+	if (node_move(txn, &node, path_last(from), &parent, path_last(to),
+		      err) < 0)
+		return -1;
+	if (parent.id == node.parent)
+		txn_tell(txn, from, to);
+	return 0;
 }
 
 int local_move(struct backend *be, enum kind kind, const struct path *from,
@@ -244,6 +250,8 @@ int local_set_properties(struct backend *be, const struct path *path,
 		entry.updated = clock_now();
 		rc = node_update(txn, &node, path, &entry, err);
 	}
+	if (rc == 0)
+		txn_tell(txn, NULL, NULL);
 	entry_release(&entry);
 	return txn_end(txn, rc, err);
 }

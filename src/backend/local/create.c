@@ -182,6 +182,8 @@ int local_create(struct backend *be, const struct path *path,
 		rc = complete(txn, path, &whole, err);
 	if (rc == 0)
 		rc = add_checked(txn, &parent, path, &whole, false, &node, err);
+	if (rc == 0)
+		txn_tell(txn, NULL, entry->kind == KIND_VERSION ? NULL : path);
 	entry_release(&whole);
 	return txn_end(txn, rc, err);
 }

@@ -51,6 +51,15 @@ int local_publish_terms(struct backend *be, const struct path *catalog,
 	return txn_end(txn, rc, err);
 }
 
+static bool have_same_names(const struct fields *a, const struct fields *b)
+{
+	bool same = a->count == b->count;
+
+	for (size_t i = 0; same && i < a->count; i++)
+		same = str_eq(a->items[i].name, b->items[i].name);
+	return same;
+}
+
 static int refresh_table(struct txn *txn, const struct path *path,
 			 const struct entry *source, struct error *err)
 {
@@ -73,6 +82,8 @@ static int refresh_table(struct txn *txn, const struct path *path,
 		table.updated = clock_now();
 		rc = node_update(txn, &node, path, &table, err);
 	}
+	if (rc == 0 && have_same_names(&old.fields, &source->fields))
+		txn_tell(txn, NULL, NULL);
 	entry_release(&old);
 	return rc;
 }

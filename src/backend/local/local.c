@@ -46,7 +46,6 @@ static void local_free(struct backend *be)
 static const struct backend_ops local_ops = {
 	.list = local_list,
 	.get = local_get,
-	.list_bulk = local_list_bulk,
 	.stamp = local_stamp,
 	.rules = local_rules,
 	.create = local_create,

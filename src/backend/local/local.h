@@ -23,9 +23,6 @@ int local_list(struct backend *be, enum kind kind, const struct path *path,
 	       unsigned flags, struct listing *out, struct error *err);
 int local_get(struct backend *be, enum kind kind, const struct path *path,
 	      struct entry *out, struct error *err);
-int local_list_bulk(struct backend *be, const struct path *catalog,
-		    unsigned *covered, backend_visit_fn *visit, void *context,
-		    struct error *err);
 int local_stamp(struct backend *be, int64_t *out, struct error *err);
 
 /* create.c */

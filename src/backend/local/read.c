@@ -4,7 +4,6 @@
 
 #include "backend/local/local.h"
 
-#include "backend/local/policy.h"
 #include "backend/local/volume.h"
 #include "lake/name.h"
 
@@ -75,70 +74,9 @@ int local_get(struct backend *be, enum kind kind, const struct path *path,
 	return txn_end(txn, rc, err);
 }
 
-struct bulk {
-	struct txn *txn;
-	struct path path;
-	backend_visit_fn *visit;
-	void *context;
-};
-
-static int visit_below(struct bulk *bulk, const struct node *node,
-		       struct error *err)
-{
-	struct listing children = { 0 };
-	int rc = node_list(bulk->txn, node, &bulk->path, LIST_DETAILS,
-			   &children, err);
-
-	for (size_t i = 0; i < children.count && rc >= 0; i++) {
-		const struct entry *entry = &children.entries[i];
-		struct node schema;
-
-		path_push(&bulk->path, entry->name);
-		bulk->visit(bulk->context, &bulk->path, entry);
-		if (entry->kind == KIND_SCHEMA &&
-		    bulk->path.count < PATH_MAX_DEPTH) {
-			rc = node_child(bulk->txn, node, entry->name, &schema,
-					err);
-			if (rc > 0)
-				rc = visit_below(bulk, &schema, err);
-		}
-		path_pop(&bulk->path);
-	}
-	listing_release(&children);
-	return rc < 0 ? -1 : 0;
-}
-
-int local_list_bulk(struct backend *be, const struct path *catalog,
-		    unsigned *covered, backend_visit_fn *visit, void *context,
-		    struct error *err)
-{
-	struct bulk bulk = { .visit = visit, .context = context };
-	struct node node;
-	int rc;
-
-	bulk.txn = txn_read(local_store(be), err);
-	if (!bulk.txn)
-		return -1;
-	bulk.path = path_copy(catalog);
-	rc = node_find(bulk.txn, KIND_CATALOG, catalog, &node, err);
-	if (rc == 0)
-		rc = visit_below(&bulk, &node, err);
-	if (rc == 0)
-		*covered = KIND_BIT(KIND_SCHEMA) | POLICY_OBJECT_KINDS;
-	path_release(&bulk.path);
-	return txn_end(bulk.txn, rc, err);
-}
-
 int local_stamp(struct backend *be, int64_t *out, struct error *err)
 {
 	struct txn *txn = txn_read(local_store(be), err);
-	sqlite3_stmt *query;
-	int rc;
 
-	if (!txn)
-		return -1;
-	query = txn_statement(txn, "SELECT stamp FROM counter", err);
-	rc = db_step(query, err);
-	*out = rc > 0 ? sqlite3_column_int64(query, 0) : 0;
-	return txn_end(txn, rc < 0 ? -1 : 0, err);
+	return txn ? txn_end(txn, txn_read_stamp(txn, out, err), err) : -1;
 }

@@ -3,6 +3,7 @@
 #include "backend/local/store.h"
 
 #include <assert.h>
+#include <inttypes.h>
 
 /* Rows are clustered by parent and hold no names of their ancestors, so a
  * listing is one range scan and a rename changes one row. Whatever is large
@@ -105,6 +106,57 @@ static void txn_leave(struct txn *txn)
 	pthread_mutex_unlock(&txn->store->lock);
 }
 
+int64_t stamp_after(int64_t stamp, const struct path *from,
+		    const struct path *to)
+{
+	char *old, *new, *text;
+
+	if (!stamp || (!from && !to))
+		return stamp;
+	old = from ? path_key(from) : NULL;
+	new = to ? path_key(to) : NULL;
+	text = xasprintf("%" PRId64 " %s>%s", stamp, old ? old : "",
+			 new ? new : "");
+	stamp = (int64_t)(str_hash(text) | 1);
+	free(text);
+	free(new);
+	free(old);
+	return stamp;
+}
+
+int txn_read_stamp(struct txn *txn, int64_t *out, struct error *err)
+{
+	sqlite3_stmt *query =
+		txn_statement(txn, "SELECT stamp FROM counter", err);
+	int rc = db_step(query, err);
+
+	*out = rc > 0 ? sqlite3_column_int64(query, 0) : 0;
+	sqlite3_reset(query);
+	return rc < 0 ? -1 : 0;
+}
+
+void txn_tell(struct txn *txn, const struct path *from, const struct path *to)
+{
+	txn->stamp = stamp_after(txn->stamp, from, to);
+	txn->told = sqlite3_total_changes(txn->db);
+}
+
+static void check_told(struct txn *txn)
+{
+	if (txn->told != sqlite3_total_changes(txn->db))
+		txn->stamp = 0;
+}
+
+static int begin_writing(struct txn *txn, struct error *err)
+{
+	if (db_begin(txn->db, err) < 0)
+		return -1;
+	txn->told = sqlite3_total_changes(txn->db);
+	if (txn_read_stamp(txn, &txn->stamp, err) < 0)
+		return db_end(txn->db, -1, err);
+	return 0;
+}
+
 static struct txn *txn_start(struct store *store, bool writing,
 			     struct error *err)
 {
@@ -115,7 +167,7 @@ static struct txn *txn_start(struct store *store, bool writing,
 		return NULL;
 	if (txn->depth == 1) {
 		txn->writing = writing;
-		rc = writing ? db_begin(txn->db, err)
+		rc = writing ? begin_writing(txn, err)
 			     : db_run(txn->db, err, "BEGIN", "");
 	} else if (sqlite3_get_autocommit(txn->db)) {
 		/* SQLite gives up a transaction when the disk fills; further
@@ -145,14 +197,15 @@ struct txn *txn_write(struct store *store, struct error *err)
 
 int txn_end(struct txn *txn, int rc, struct error *err)
 {
+	check_told(txn);
 	if (txn->depth == 1) {
 		for (size_t i = 0; i < TXN_MAX_STATEMENTS && txn->sql[i]; i++)
 			sqlite3_reset(txn->statements[i]);
 		if (rc >= 0 && txn->writing &&
 		    db_run(txn->db, err,
-			   "UPDATE counter SET stamp = random() | 1,"
-			   " next_id = max(next_id, ?)",
-			   "i", txn->next_id) < 0)
+			   "UPDATE counter SET next_id = max(next_id, ?),"
+			   " stamp = coalesce(nullif(?, 0), random() | 1)",
+			   "ii", txn->next_id, txn->stamp) < 0)
 			rc = -1;
 		rc = db_end(txn->db, rc, err);
 		txn->next_id = 0;

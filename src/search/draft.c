@@ -202,6 +202,12 @@ void draft_remove(struct draft *draft, enum kind kind, const struct path *path,
 	twig_free(cut(draft, kind, path, time));
 }
 
+/* Most listings of tables say nothing of their fields. */
+static bool tells_of_children(const struct twig *twig)
+{
+	return twig->count || twig->state == LISTING_COMPLETE;
+}
+
 /* Whether the base already says what the listing does. Most of a second crawl
  * ends here, and so costs no memory. */
 static bool is_known(const struct snapshot *base, uint32_t group,
@@ -216,11 +222,14 @@ static bool is_known(const struct snapshot *base, uint32_t group,
 		return false;
 	for (uint32_t at = span.first; at < span.end; at++) {
 		const struct twig *child = listing->children[at - span.first];
+		uint32_t below = tells_of_children(child)
+					 ? snapshot_below(base, group, at)
+					 : NO_GROUP;
 
 		if (child->kind != snapshot_kind(base, at) ||
 		    !snapshot_is_spelled(base, at, child->name) ||
-		    (child->count &&
-		     !is_known(base, snapshot_below(base, group, at), child)))
+		    ((child->count || below != NO_GROUP) &&
+		     !is_known(base, below, child)))
 			return false;
 	}
 	return true;
@@ -236,7 +245,7 @@ static size_t count_below(const struct twig *twig)
 }
 
 /* Moves the children of from into a twig. With replace, its others go; a
- * child that both have keeps its children, unless from's brings some. */
+ * child that both have keeps its children, unless from's tells of them. */
 static void merge(struct draft *draft, struct twig *into, struct twig *from,
 		  bool replace)
 {
@@ -261,7 +270,7 @@ static void merge(struct draft *draft, struct twig *into, struct twig *from,
 			continue;
 		}
 		if (order == 0) {
-			if (fresh[j]->count)
+			if (tells_of_children(fresh[j]))
 				merge(draft, old[i], fresh[j],
 				      !kind_is_namespace(old[i]->kind));
 			twig_free(fresh[j++]);
@@ -301,6 +310,10 @@ void draft_list(struct draft *draft, const struct path *path,
 {
 	struct twig *twig = reach(draft, listing->kind, path, 0);
 
+	/* A lake with a stamp gives a crawl all fields. */
+	for (size_t i = 0; draft->census.stamp && i < listing->count; i++)
+		if (kind_is_relation(listing->children[i]->kind))
+			listing->children[i]->state = LISTING_COMPLETE;
 	/* An answer that a change overtook would bring the old names back. */
 	if (twig &&
 	    (twig->changed <= listing->listed || twig->changed > time)) {

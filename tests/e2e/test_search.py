@@ -127,6 +127,14 @@ def test_an_own_change_does_not_hide_a_foreign_one(lw: Lakewalk, local_lake: Dri
     lw.run("search", "okapi")
 
 
+def test_fields_go_with_their_table(lw: Lakewalk) -> None:
+    lw.run("create", "table", "default.default.t", "zebra long")
+    lw.run("search", "zebra", "--type", "field")
+    (lw.home / "data" / "lake.db").unlink()
+    lw.run("import", "-", stdin="default.default.t")
+    assert lw.run("search", "zebra", "--type", "field", code=1).out == ""
+
+
 def test_results_are_limited_and_say_so(lw: Lakewalk) -> None:
     lw.run("import", "-", stdin="".join(f"c.s.quux_{i}\n" for i in range(201)))
     result = lw.run("search", "quux")

@@ -101,7 +101,7 @@ def test_own_changes_spare_the_embedded_lake_a_crawl(lw: Lakewalk) -> None:
     ):
         lw.run(*command)
         if command[0] == "rename":
-            assert lw.run("search", "default").err == ""
+            assert lw.run("search", "default", "--json").err == ""
     assert lw.run("search", "order_id", "--type", "field").lines == [
         "c.sales.sold.order_id",
         "c.sales.orders.order_id",
@@ -133,6 +133,16 @@ def test_fields_go_with_their_table(lw: Lakewalk) -> None:
     (lw.home / "data" / "lake.db").unlink()
     lw.run("import", "-", stdin="default.default.t")
     assert lw.run("search", "zebra", "--type", "field", code=1).out == ""
+
+
+def test_a_pipe_is_told_of_hits_in_other_metalakes(lw: Lakewalk) -> None:
+    lw.run("import", "-", stdin="c.s.zebra")
+    lw.run("--metalake", "other", "import", "-", stdin="c.s.zebra")
+    result = lw.run("search", "zebra")
+    assert result.lines == ["c.s.zebra"] * 2
+    assert "1 of these names is not in the MetaLake 'local'" in result.err
+    assert lw.run("search", "zebra", "--metalake", "other").err == ""
+    assert lw.run("search", "zebra", "--json").err == ""
 
 
 def test_results_are_limited_and_say_so(lw: Lakewalk) -> None:

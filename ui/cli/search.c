@@ -111,6 +111,7 @@ static void print_hits(const struct lookup *lookup)
 	struct path place = session_place(lookup->cli->session);
 	bool for_people = cli_is_terminal();
 	struct cli_table table = { 0 };
+	size_t elsewhere = 0;
 
 	for (size_t i = 0; i < lookup->result.count; i++) {
 		const struct search_hit *hit = &lookup->result.hits[i];
@@ -119,6 +120,7 @@ static void print_hits(const struct lookup *lookup)
 
 		if (place.count && str_eq(metalake, place.segments[0]))
 			metalake = NULL;
+		elsewhere += metalake != NULL;
 		if (lookup->cli->json)
 			print_json(lookup, hit);
 		else if (for_people)
@@ -131,6 +133,12 @@ static void print_hits(const struct lookup *lookup)
 		free(name);
 	}
 	cli_table_print(&table, "");
+	/* Given to another command, such a name means something else. */
+	if (elsewhere && place.count && !for_people && !lookup->cli->json)
+		cli_warn("%s of these names %s not in the MetaLake '%s'; "
+			 "--metalake keeps to one, and --json tells which",
+			 str_number(elsewhere).text,
+			 elsewhere == 1 ? "is" : "are", place.segments[0]);
 	path_release(&place);
 }
 

@@ -151,6 +151,30 @@ def test_a_missing_endpoint_refuses_the_rename_by_name(lw, iceberg_lake, proxy, 
     assert not proxy.writes
 
 
+@pytest.mark.parametrize("listed", [True, False], ids=["endpoints", "no-endpoints"])
+def test_a_server_without_views_refuses_to_forward(lw, iceberg_lake, proxy, listed):
+    schema, new = iceberg_lake.schema(), iceberg_lake.scratch()
+    iceberg_lake.create_table((*schema, "orders"))
+
+    def remove(config):
+        others = [each for each in config.pop("endpoints") if "views" not in each]
+        config.update({"endpoints": others} if listed else {})
+
+    proxy.rewrite("/v1/config", remove)
+    proxy.answer("/views", Reply(404))
+    for old in (schema, (*schema, "orders")):
+        assert "cannot hold views" in lw("rename", old, new[-1], "--forward", "--yes", code=2).err
+    assert not proxy.writes
+    lw("rename", schema, new[-1], "--yes")
+
+
+def test_a_name_in_an_error_is_not_taken_for_its_cause(lw, iceberg_lake, proxy):
+    schema = iceberg_lake.schema()
+    iceberg_lake.create_table((*schema, "orders"))
+    lw("rename", (*schema, "orders"), "`input stream`", "--yes")
+    lw("show", (*schema, "cart is not empty"), code=1)
+
+
 def test_a_rename_that_is_only_acknowledged_is_a_failure(lw, iceberg_lake, proxy):
     table = (*iceberg_lake.schema(), "orders")
     iceberg_lake.create_table(table)

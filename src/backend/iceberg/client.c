@@ -72,6 +72,9 @@ static void explain(UNUSED void *context, const struct http_reply *reply,
 	const char *message = error ? json_str(error, "message") : "";
 	int status = reply->status;
 
+	/* These messages quote a name, which may be any words. */
+	if (str_starts(type, "NoSuch") || str_starts(type, "AlreadyExists"))
+		return;
 	if (str_eq(type, "AccessCheckException")) {
 		/* Nessie's denial comes as a server fault. */
 		err->code = ERR_DENIED;

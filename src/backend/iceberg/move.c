@@ -102,6 +102,11 @@ int iceberg_move_terms(struct backend *be, const struct entry *entry,
 	warehouse = iceberg_warehouse(ice, from, err);
 	if (!warehouse)
 		return -1;
+	/* A schema answers for all that moves with it. */
+	if (!other_schema)
+		out->no_forward = !iceberg_holds_views(
+			ice, warehouse,
+			entry->kind == KIND_SCHEMA ? from : &old_parent);
 	if (entry->kind == KIND_SCHEMA)
 		return schema_terms(ice, from, out, err);
 	out->method = MOVE_CALL;

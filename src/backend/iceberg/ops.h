@@ -24,6 +24,9 @@ int iceberg_list(struct backend *be, enum kind kind, const struct path *path,
 		 unsigned flags, struct listing *out, struct error *err);
 int iceberg_get(struct backend *be, enum kind kind, const struct path *path,
 		struct entry *out, struct error *err);
+/* False only if the server is known to have none; may list the schema's. */
+bool iceberg_holds_views(struct iceberg *ice, const struct warehouse *warehouse,
+			 const struct path *schema);
 
 /* write.c */
 int iceberg_create(struct backend *be, const struct path *path,

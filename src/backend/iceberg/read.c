@@ -72,6 +72,24 @@ static bool has_none(const struct warehouse *warehouse, enum iceberg_op op,
 	       (err->code == ERR_UNSUPPORTED || err->code == ERR_NOT_FOUND);
 }
 
+static int skip_item(UNUSED void *context, UNUSED const cJSON *item,
+		     UNUSED struct error *err)
+{
+	return 0;
+}
+
+bool iceberg_holds_views(struct iceberg *ice, const struct warehouse *warehouse,
+			 const struct path *schema)
+{
+	struct error err;
+
+	if (warehouse->endpoints.count)
+		return warehouse_offers(warehouse, OP_CREATE_VIEW, &err) == 0;
+	return iceberg_pages(ice, OP_LIST_VIEWS, schema, skip_item, NULL,
+			     &err) == 0 ||
+	       !has_none(warehouse, OP_LIST_VIEWS, &err);
+}
+
 static int list_schema(struct iceberg *ice, struct collector *collector,
 		       const struct warehouse *warehouse, unsigned flags,
 		       struct error *err)

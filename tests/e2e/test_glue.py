@@ -89,6 +89,22 @@ def test_keys_from_profiles(lw, keyless):
     lw("ls", CATALOG, env=wrong)
 
 
+def test_refused_keys_of_a_profile_are_not_taken_for_a_missing_name(lw, keyless):
+    keys = f"aws_access_key_id = {keyless.keys.key}\naws_secret_access_key = wrong-secret\n"
+    write(lw.user_home / ".aws/credentials", f"[default]\n{keys}")
+    assert "signature" in lw("show", SALES, code=3).err
+
+
+def test_a_profile_is_chosen_as_the_aws_cli_chooses_it(lw, keyless):
+    key, secret, _ = keyless.keys
+    keys = f"aws_access_key_id = {key}\naws_secret_access_key = {secret}\n"
+    other = "aws_access_key_id = other\naws_secret_access_key = other-account\n"
+    write(lw.user_home / ".aws/config", f"[default]\n{other}[profile 'my team']\n{keys}")
+
+    lw("ls", CATALOG, env={"AWS_DEFAULT_PROFILE": "my team"})
+    lw("ls", CATALOG, env={"AWS_DEFAULT_PROFILE": "default", "AWS_PROFILE": "my team"})
+
+
 def test_keys_from_a_process_without_a_shell(lw, keyless):
     script = f"#!/bin/sh\n[ \"$1\" = '$HOME x' ] && {printer(*keyless.keys[:2])}\n"
     program = write(lw.user_home / "my tools/keys", script, 0o700)
@@ -103,16 +119,28 @@ def test_keys_from_a_process_without_a_shell(lw, keyless):
 
 
 def test_keys_from_the_aws_cli_which_may_not_ask_for_metadata(lw, keyless, aws):
-    assert "Unable to locate credentials" in lw("ls", CATALOG, code=3).err
+    failure = "export-credentials' failed with status 253: Unable to locate credentials"
+    assert failure in lw("ls", CATALOG, code=3).err
 
     log = lw.user_home / "log"
-    aws(f'echo "$AWS_EC2_METADATA_DISABLED $*" >{log}; {printer(*keyless.keys[:2])}')
+    shown = "$AWS_EC2_METADATA_DISABLED $AWS_CLI_AUTO_PROMPT $AWS_PROFILE"
+    aws(f'echo "{shown} $*" >{log}; {printer(*keyless.keys[:2])}')
     role = "role_arn = arn:aws:iam::123456789012:role/r\nsource_profile = admin\n"
     keys = "aws_access_key_id = before\naws_secret_access_key = the-role\n"
     write(lw.user_home / ".aws/config", f"[profile admin]\n{role}{keys}")
     del lw.env["AWS_EC2_METADATA_DISABLED"]
     lw("ls", CATALOG, env={"AWS_PROFILE": "admin"})
-    assert log.read_text() == "true configure export-credentials --format process --profile admin\n"
+    # With --profile, the CLI would pass over a web identity in the environment.
+    assert log.read_text() == "true off admin configure export-credentials --format process\n"
+    lw.add_connection("lake", **keyless.settings(), profile="admin")
+    lw("ls", CATALOG)
+    assert log.read_text().endswith(" --format process --profile admin\n")
+
+
+def test_a_profile_that_wants_an_mfa_code_says_where_to_give_it(lw, keyless):
+    role = "role_arn = arn:aws:iam::123456789012:role/r\nmfa_serial = device\n"
+    write(lw.user_home / ".aws/config", f"[default]\n{role}")
+    assert "MFA code: run 'aws sts get-caller-identity" in lw("ls", CATALOG, code=3).err
 
 
 def test_an_expired_session_is_renewed(lw, glue, proxy, aws):

@@ -14,7 +14,7 @@
 #define EMULATOR_REGION "us-east-1"
 
 struct profile {
-	/* NULL unless the connection or AWS_PROFILE names one. */
+	/* NULL unless the connection or the environment names one. */
 	const char *name;
 	struct ini config;
 	struct ini credentials;
@@ -46,11 +46,59 @@ static char *credentials_file(void)
 				  "~/.aws/credentials"));
 }
 
-static const char *profile_of(const struct ini_section *section)
+/* Quotes and backslashes work as in a shell, but nothing is expanded. */
+static void split_words(const char *text, struct strlist *out)
 {
-	return str_eq(section->title, "default")
-		       ? section->title
-		       : ini_section_name(section, "profile");
+	while (*(text += strspn(text, " \t"))) {
+		struct buf word = BUF_INIT;
+		char quote = 0;
+
+		for (; *text && (quote || !strchr(" \t", *text)); text++) {
+			if (*text == quote)
+				quote = 0;
+			else if (!quote && strchr("'\"", *text))
+				quote = *text;
+			else if (*text == '\\' && text[1] && quote != '\'' &&
+				 (!quote || strchr("\"\\", text[1])))
+				buf_putc(&word, *++text);
+			else
+				buf_putc(&word, *text);
+		}
+		strlist_add(out, word.data);
+		buf_release(&word);
+	}
+}
+
+/* The name of a config section's profile, or NULL; the caller frees it. The
+ * AWS CLI puts one that has a space in quotes. */
+static char *profile_of(const struct ini_section *section)
+{
+	const char *rest = ini_section_name(section, "profile");
+	struct strlist words = { 0 };
+	char *name;
+
+	if (!rest)
+		return str_eq(section->title, "default") ? xstrdup("default")
+							 : NULL;
+	split_words(rest, &words);
+	name = xstrdup(words.count == 1 ? words.items[0] : rest);
+	strlist_release(&words);
+	return name;
+}
+
+static const struct ini_section *find_settings(const struct ini *config,
+					       const char *name)
+{
+	const struct ini_section *found = NULL;
+
+	for (size_t i = 0; i < config->count; i++) {
+		char *own = profile_of(&config->sections[i]);
+
+		if (str_eq(own, name))
+			found = &config->sections[i];
+		free(own);
+	}
+	return found;
 }
 
 static int profile_load(const char *name, struct profile *out,
@@ -63,11 +111,10 @@ static int profile_load(const char *name, struct profile *out,
 		rc = ini_load(credentials, &out->credentials, err);
 	free(config);
 	free(credentials);
-	out->name = either(name, variable("AWS_PROFILE"));
+	out->name = either(name, either(variable("AWS_PROFILE"),
+					variable("AWS_DEFAULT_PROFILE")));
 	name = either(out->name, "default");
-	for (size_t i = 0; i < out->config.count; i++)
-		if (str_eq(profile_of(&out->config.sections[i]), name))
-			out->settings = &out->config.sections[i];
+	out->settings = find_settings(&out->config, name);
 	out->keys = ini_find(&out->credentials, name);
 	return rc;
 }
@@ -238,6 +285,21 @@ static int section_keys(const struct ini *file,
 			 file->file, out, err);
 }
 
+/* Puts the source in place of the program's name, which may be only "env". */
+static void blame(const char *program, const char *source, struct error *err)
+{
+	size_t length = strlen(program);
+
+	if (err->code == ERR_CANCELLED)
+		return;
+	if (str_starts(err->message, program) && err->message[length] == ' ')
+		error_format(err, ERR_LOGIN, "%s%s", source,
+			     err->message + length);
+	else
+		error_format(err, ERR_LOGIN, "%s failed: %s", source,
+			     err->message);
+}
+
 /* What it prints is secret, so no message quotes it. */
 static int program_keys(const char *const *argv, const char *source,
 			struct http_login *out, struct error *err)
@@ -247,9 +309,7 @@ static int program_keys(const char *const *argv, const char *source,
 	int rc = process_run(argv, NULL, &text, err);
 
 	if (rc < 0) {
-		error_format_prefix(err, "%s failed", source);
-		if (err->code != ERR_CANCELLED)
-			err->code = ERR_LOGIN;
+		blame(argv[0], source, err);
 	} else {
 		text_decode(&text);
 		json = json_parse(text.data, text.length, err);
@@ -268,29 +328,6 @@ static int program_keys(const char *const *argv, const char *source,
 	cJSON_Delete(json);
 	buf_release(&text);
 	return rc;
-}
-
-/* Quotes and backslashes work as in a shell, but nothing is expanded. */
-static void split_words(const char *text, struct strlist *out)
-{
-	while (*(text += strspn(text, " \t"))) {
-		struct buf word = BUF_INIT;
-		char quote = 0;
-
-		for (; *text && (quote || !strchr(" \t", *text)); text++) {
-			if (*text == quote)
-				quote = 0;
-			else if (!quote && strchr("'\"", *text))
-				quote = *text;
-			else if (*text == '\\' && text[1] && quote != '\'' &&
-				 (!quote || strchr("\"\\", text[1])))
-				buf_putc(&word, *++text);
-			else
-				buf_putc(&word, *text);
-		}
-		strlist_add(out, word.data);
-		buf_release(&word);
-	}
 }
 
 static int process_keys(const char *command, struct http_login *out,
@@ -315,9 +352,10 @@ static int process_keys(const char *command, struct http_login *out,
 }
 
 /* Roles, web identities and single sign-on are the AWS CLI's business. */
-static int cli_keys(const char *profile, struct http_login *out,
-		    struct error *err)
+static int cli_keys(const struct profile *profile, bool named,
+		    struct http_login *out, struct error *err)
 {
+	const char *name = either(profile->name, "default");
 	const char *const argv[] = {
 		"env",
 		"-u",
@@ -325,23 +363,31 @@ static int cli_keys(const char *profile, struct http_login *out,
 		"-u",
 		"AWS_CONTAINER_CREDENTIALS_FULL_URI",
 		"AWS_EC2_METADATA_DISABLED=true",
+		"AWS_CLI_AUTO_PROMPT=off",
 		"aws",
 		"configure",
 		"export-credentials",
 		"--format",
 		"process",
-		profile ? "--profile" : NULL,
-		profile,
+		/* This makes it pass over a web identity in the environment. */
+		named ? "--profile" : NULL,
+		name,
 		NULL,
 	};
 
-	if (program_keys(argv, "'aws configure export-credentials'", out, err) <
+	if (program_keys(argv, "'aws configure export-credentials'", out, err) >
 	    0)
-		return error_prefix(err,
-				    "no AWS keys in the environment or in "
-				    "profile '%s'",
-				    either(profile, "default"));
-	return 1;
+		return 1;
+	if (err->code == ERR_CANCELLED)
+		return -1;
+	if (profile_get(profile, "mfa_serial"))
+		return error_prefix(
+			err,
+			"the profile wants an MFA code: run 'aws sts "
+			"get-caller-identity --profile %s' first",
+			name);
+	return error_prefix(err, "no AWS keys %sin profile '%s'",
+			    named ? "" : "in the environment or ", name);
 }
 
 static int profile_keys(const struct profile *profile, bool named,
@@ -356,14 +402,14 @@ static int profile_keys(const struct profile *profile, bool named,
 	if (profile_get(profile, "role_arn") ||
 	    profile_get(profile, "sso_role_name") ||
 	    (!named && variable("AWS_WEB_IDENTITY_TOKEN_FILE")))
-		return cli_keys(profile->name, out, err);
+		return cli_keys(profile, named, out, err);
 	rc = section_keys(&profile->credentials, profile->keys, out, err);
 	if (!rc && command)
 		rc = process_keys(command, out, err);
 	if (!rc)
 		rc = section_keys(&profile->config, profile->settings, out,
 				  err);
-	return rc ? rc : cli_keys(profile->name, out, err);
+	return rc ? rc : cli_keys(profile, named, out, err);
 }
 
 int aws_find_keys(const struct connection *connection, struct http_login *out,
@@ -403,10 +449,8 @@ static void add_profile(struct connections *out, const char *name,
 	struct connection *connection = connections_add(out, title, "glue");
 
 	props_set(&connection->settings, "profile", name);
-	for (size_t i = 0; i < config->count; i++)
-		if (str_eq(profile_of(&config->sections[i]), name))
-			props_set(&connection->settings, "region",
-				  ini_get(&config->sections[i], "region"));
+	props_set(&connection->settings, "region",
+		  ini_get(find_settings(config, name), "region"));
 	free(title);
 }
 
@@ -416,10 +460,13 @@ int aws_profiles(struct connections *out, struct error *err)
 	struct strlist names = { 0 };
 	int rc = profile_load(NULL, &files, err);
 
-	for (size_t i = 0; i < files.config.count; i++)
-		if (!str_empty(profile_of(&files.config.sections[i])))
-			strlist_add_once(&names,
-					 profile_of(&files.config.sections[i]));
+	for (size_t i = 0; i < files.config.count; i++) {
+		char *name = profile_of(&files.config.sections[i]);
+
+		if (!str_empty(name))
+			strlist_add_once(&names, name);
+		free(name);
+	}
 	for (size_t i = 0; i < files.credentials.count; i++)
 		if (*files.credentials.sections[i].title)
 			strlist_add_once(&names,

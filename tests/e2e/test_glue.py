@@ -414,6 +414,21 @@ def test_a_hidden_table_survives_under_lake_formation(lw, glue):
     assert glue.children(REVENUE) == {"orders": "table"}
 
 
+def test_a_source_table_that_lake_formation_hides_stays_published(lw, glue):
+    glue.create_table(ORDERS, data=True)
+    places = ("--from", "lake:awsdatacatalog.sales", "--to", "lake:awsdatacatalog")
+    lw("integration", "add", "revenue", *places, "--namespace", "revenue")
+    glue.server.hidden, glue.server.lake_formation = {"sales.orders"}, True
+
+    lw("integration", "sync", "revenue")
+    assert glue.children(REVENUE) == {"orders": "table"}
+
+
+def test_a_rename_warns_that_an_engine_would_drop_the_old_folder(lw, glue):
+    glue.server.databases["sales"].record["LocationUri"] = "s3://lake/sales.db"
+    assert "DROP DATABASE" in str(lw("rename", SALES, "revenue", "--dry-run"))
+
+
 def test_nothing_is_changed_through_a_link(lw, glue, proxy):
     glue.create_table(ORDERS)
     link = (CATALOG, "linked")

@@ -308,6 +308,8 @@ static void settle_denial(struct glue *glue, const struct path *path,
 		error_format(err, ERR_NOT_FOUND,
 			     "'%s' does not exist, or Lake Formation hides it",
 			     name_text(path).text);
+		/* By this status callers tell "perhaps hidden" from "gone". */
+		err->status = 403;
 	}
 }
 

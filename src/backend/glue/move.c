@@ -36,6 +36,12 @@ static int database_terms(struct glue *glue, const struct path *path,
 	out->keep_emptied = true;
 	if (record && glue_check_record(record, path, err) >= 0)
 		tags = read_tags(glue, record, &denied, err);
+	if (!str_empty(json_str(record, "LocationUri")))
+		strlist_add(&out->notes,
+			    "Both databases name one folder. Never remove the "
+			    "emptied one with DROP DATABASE in Spark or Hive: "
+			    "that deletes the folder, and the moved tables' "
+			    "files in it. 'lakewalk drop' deletes no file.");
 	cJSON_Delete(record);
 	if (!tags)
 		return -1;

@@ -239,8 +239,12 @@ def test_glue_itself_creates_an_iceberg_table(lw, glue, proxy):
     command = ("create", "table", ORDERS, "id:long", "--format", "iceberg")
     assert "needs a location" in lw(*command, code=2).err
 
-    lw(*command, "--location", "s3://lake/orders")
+    command += ("--location", "s3://lake/orders")
+    assert "partition" in lw(*command, "--partition", "id", code=2).err
+
+    lw(*command)
     (request,) = proxy.writes
+    assert "PartitionKeys" not in request.json["TableInput"]
     assert request.json["OpenTableFormatInput"] == {"IcebergInput": {"MetadataOperation": "CREATE"}}
     assert glue.identity(ORDERS) == "s3://lake/orders"
 

@@ -106,6 +106,28 @@ static void put_columns(cJSON *input, const struct fields *fields, bool iceberg)
 	glue_put(input, "PartitionKeys", keys);
 }
 
+/* Glue writes the first metadata file itself. It refuses PartitionKeys beside
+ * that, even an empty list. */
+static int put_iceberg(cJSON *body, cJSON *input, const struct entry *entry,
+		       struct error *err)
+{
+	if (!entry->location)
+		return error_set(err, ERR_INVALID,
+				 "an Iceberg table in Glue needs a location");
+	for (size_t i = 0; i < entry->fields.count; i++)
+		if (entry->fields.items[i].partition)
+			return error_set(
+				err, ERR_UNSUPPORTED,
+				"in Glue lakewalk cannot partition an "
+				"Iceberg table; create it in Athena or "
+				"Spark");
+	cJSON_DeleteItemFromObjectCaseSensitive(input, "PartitionKeys");
+	json_add_str(glue_member(glue_member(body, "OpenTableFormatInput"),
+				 "IcebergInput"),
+		     "MetadataOperation", "CREATE");
+	return 0;
+}
+
 static int put_storage(cJSON *body, cJSON *input, const struct entry *entry,
 		       struct error *err)
 {
@@ -114,17 +136,8 @@ static int put_storage(cJSON *body, cJSON *input, const struct entry *entry,
 
 	json_add_str(input, "TableType", "EXTERNAL_TABLE");
 	json_add_str(storage, "Location", entry->location);
-	if (str_eq(entry->format, "iceberg")) {
-		if (!entry->location)
-			return error_set(err, ERR_INVALID,
-					 "an Iceberg table in Glue needs a "
-					 "location");
-		json_add_str(
-			glue_member(glue_member(body, "OpenTableFormatInput"),
-				    "IcebergInput"),
-			"MetadataOperation", "CREATE");
-		return 0;
-	}
+	if (str_eq(entry->format, "iceberg"))
+		return put_iceberg(body, input, entry, err);
 	for (size_t i = 0; i < ARRAY_SIZE(file_formats); i++)
 		if (str_eq(entry->format, file_formats[i].name))
 			format = &file_formats[i];

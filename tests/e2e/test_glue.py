@@ -190,6 +190,36 @@ def test_an_iceberg_table_shows_its_current_columns(lw, glue_lake):
     assert shown["metadata_location"] == glue_lake.properties(table)["metadata_location"]
 
 
+def test_a_spark_table_shows_its_own_folder_and_columns(lw, glue):
+    columns = [{"name": "id", "type": "long", "nullable": False}, {"name": "day", "type": "date"}]
+    schema = json.dumps({"type": "struct", "fields": columns})
+    stem = "spark.sql.sources.schema"
+    in_parts = {
+        f"{stem}.numParts": "2",
+        f"{stem}.part.0": schema[:30],
+        f"{stem}.part.1": schema[30:],
+    }
+    storage = {
+        "Columns": [{"Name": "col", "Type": "array<string>", "Comment": "from deserializer"}],
+        "Location": "s3://lake/sales.db/orders-__PLACEHOLDER__",
+        "SerdeInfo": {"Parameters": {"path": "s3://lake/delta/orders"}},
+    }
+    for name, parameters in (("whole", {stem: schema}), ("parts", in_parts)):
+        glue.create_hive_table(
+            (*SALES, name),
+            StorageDescriptor=storage,
+            PartitionKeys=[{"Name": "day", "Type": "date"}],
+            Parameters={"spark.sql.sources.provider": "delta", **parameters},
+        )
+
+        (shown,) = lw.json("show", (*SALES, name))
+        assert (shown["format"], shown["location"]) == ("delta", "s3://lake/delta/orders")
+        assert [(f["name"], f["type"], "partition" in f) for f in shown["fields"]] == [
+            ("id", "bigint", False),
+            ("day", "date", True),
+        ]
+
+
 def test_partition_keys_functions_and_tags(lw, glue):
     glue.create_table(ORDERS)
     function = {"FunctionName": "to_eur", "ClassName": "com.example.ToEur"}

@@ -6,6 +6,9 @@
 
 #include "backend/glue/view.h"
 #include "base/buf.h"
+#include "lake/spark.h"
+
+#define SPARK_KEY "spark.sql.sources."
 
 /* Glue rejects the rest, which it sets itself. The name comes first. */
 static const char *const *const input_keys[] = {
@@ -170,8 +173,7 @@ static char *text_of(const cJSON *record, const char *key)
 
 static char *format_of(const cJSON *table)
 {
-	static const char *const keys[] = { "table_type",
-					    "spark.sql.sources.provider",
+	static const char *const keys[] = { "table_type", SPARK_KEY "provider",
 					    "classification" };
 	static const char *const names[] = { "hudi", "parquet", "orc",
 					     "avro", "json",	"csv" };
@@ -215,6 +217,80 @@ static void add_fields(const cJSON *columns, bool partition, struct fields *out)
 	}
 }
 
+/* Spark cuts a long schema into numbered parts. The caller frees it. */
+static cJSON *spark_schema(const cJSON *parameters)
+{
+	const char *part = json_str(parameters, SPARK_KEY "schema");
+	struct buf text = BUF_INIT;
+	struct error ignored;
+	cJSON *schema;
+
+	if (part)
+		return json_parse(part, strlen(part), &ignored);
+	for (int i = 0; !i || part; i++) {
+		char *key = xasprintf(SPARK_KEY "schema.part.%d", i);
+
+		if ((part = json_str(parameters, key)))
+			buf_puts(&text, part);
+		free(key);
+	}
+	schema = json_parse(text.data, text.length, &ignored);
+	buf_release(&text);
+	return schema;
+}
+
+static void add_spark_fields(const cJSON *parameters, const struct fields *keys,
+			     struct fields *out)
+{
+	cJSON *schema = spark_schema(parameters);
+	const cJSON *column;
+
+	cJSON_ArrayForEach(column, json_get(schema, "fields")) {
+		const char *name = json_str(column, "name");
+		char *type = spark_type_text(json_get(column, "type"));
+
+		if (name && !fields_find(keys, name)) {
+			struct field *field =
+				fields_add(out, name, type ? type : "");
+
+			field->comment = text_of(json_get(column, "metadata"),
+						 "comment");
+			field->required = !json_bool(column, "nullable", true);
+		}
+		free(type);
+	}
+	cJSON_Delete(schema);
+}
+
+/* For a format that Hive lacks, Delta for one, Spark stores a dummy folder and
+ * a dummy column, and the real ones among the parameters. */
+static void describe_storage(const cJSON *table, struct entry *out)
+{
+	const cJSON *storage = json_get(table, "StorageDescriptor");
+	const cJSON *parameters = json_get(table, "Parameters");
+	const cJSON *columns = json_get(storage, "Columns");
+	const cJSON *first = cJSON_GetArrayItem(columns, 0);
+	bool spark = json_str(parameters, SPARK_KEY "provider");
+	struct fields keys = { 0 };
+
+	if (spark)
+		out->location = text_of(
+			json_get(json_get(storage, "SerdeInfo"), "Parameters"),
+			"path");
+	if (!out->location)
+		out->location = text_of(storage, "Location");
+	add_fields(json_get(table, "PartitionKeys"), true, &keys);
+	if (spark && (!first ||
+		      (!first->next && str_eq(json_str(first, "Name"), "col") &&
+		       str_eq(json_str(first, "Type"), "array<string>"))))
+		add_spark_fields(parameters, &keys, &out->fields);
+	else
+		add_fields(columns, false, &out->fields);
+	for (size_t i = 0; i < keys.count; i++)
+		fields_add_copy(&out->fields, &keys.items[i]);
+	fields_release(&keys);
+}
+
 static bool is_view(const cJSON *table)
 {
 	const char *type = json_str(table, "TableType");
@@ -225,8 +301,6 @@ static bool is_view(const cJSON *table)
 
 static void describe_table(const cJSON *table, bool details, struct entry *out)
 {
-	const cJSON *storage = json_get(table, "StorageDescriptor");
-
 	out->kind = is_view(table) ? KIND_VIEW : KIND_TABLE;
 	out->owner = text_of(table, "Owner");
 	if (out->kind == KIND_TABLE) {
@@ -240,10 +314,8 @@ static void describe_table(const cJSON *table, bool details, struct entry *out)
 	if (!out->comment)
 		out->comment =
 			text_of(json_get(table, "Parameters"), "comment");
-	out->location = text_of(storage, "Location");
 	out->metadata_location = xstrdup(glue_iceberg_metadata(table));
-	add_fields(json_get(storage, "Columns"), false, &out->fields);
-	add_fields(json_get(table, "PartitionKeys"), true, &out->fields);
+	describe_storage(table, out);
 	if (out->kind == KIND_VIEW)
 		glue_view_read(table, out);
 }

@@ -250,6 +250,23 @@ def test_a_published_table_follows_its_source(lw, real, proxy_for):
     assert len(proxy.seen("^DELETE")) == (0 if real.url.endswith("/iceberg") else 1)
 
 
+def test_a_sync_follows_a_source_that_deleted_the_published_metadata(lw, real):
+    source, target = real.schema(), real.scratch()
+    for name in ("purged", "expired"):
+        real.create_table((*source, name))
+    places = ("--from", f"lake:main.{source[-1]}", "--to", "lake:main")
+    lw("integration", "add", "it", *places, "--namespace", target[-1])
+    published = [real.table((*source, name)) for name in ("purged", "expired")]
+    real.client.drop_table((source[-1], "purged"))
+    real.append((*source, "expired"), ROWS)
+    for table in published:
+        table.io.delete(table.metadata_location)
+
+    lw("integration", "sync")
+    assert real.children(target) == {"expired": "table"}
+    assert real.rows((*target, "expired")) == ROWS
+
+
 def test_nessie_keeps_a_dotted_name_apart_from_nesting(lw, nessie_lake):
     lake = nessie_lake
     lw.connect(lake)

@@ -85,8 +85,9 @@ static void explain(UNUSED void *context, const struct http_reply *reply,
 	} else if (str_eq(type, "LocationAlreadyTaken") ||
 		   str_eq(type, "CommitFailedException")) {
 		err->code = ERR_REFUSED;
-	} else if (status == 404 && (strstr(message, "input stream") ||
-				     strstr(message, "Location does not"))) {
+	} else if ((status == 500 && str_eq(type, "NotFoundException")) ||
+		   (status == 404 && (strstr(message, "input stream") ||
+				      strstr(message, "Location does not")))) {
 		/* The table is there; its metadata file is not. */
 		err->code = ERR_SERVER;
 	} else if (status == 405 || status == 406 || status == 501 ||
@@ -390,6 +391,10 @@ int iceberg_call(struct iceberg *ice, enum iceberg_op op,
 			       out, err);
 	else
 		cJSON_Delete(body);
+	/* The only lasting 500 is a missing metadata file, which callers know
+	 * by the status that other servers give it. */
+	if (rc < 0 && err->code == ERR_SERVER && err->status == 500)
+		err->status = 404;
 	buf_release(&target);
 	return rc;
 }

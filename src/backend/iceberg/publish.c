@@ -85,6 +85,18 @@ static int register_anew(struct iceberg *ice, const struct path *path,
 	return rc;
 }
 
+/* The source may have deleted the file that the old entry names. */
+static bool lacks_file(const struct error *err)
+{
+	return err->code == ERR_SERVER && err->status == 404;
+}
+
+static bool lacks_overwrite(const struct error *err)
+{
+	return err->code == ERR_EXISTS || err->code == ERR_UNSUPPORTED ||
+	       (err->status == 400 && strstr(err->message, "verwrite"));
+}
+
 static int replace(struct iceberg *ice, const struct path *path,
 		   const struct entry *current, const struct entry *source,
 		   struct error *err)
@@ -102,10 +114,11 @@ static int replace(struct iceberg *ice, const struct path *path,
 	} else if (!warehouse->no_overwrite) {
 		if (register_table(ice, path, location, true, err) == 0)
 			return 0;
-		if (err->code != ERR_EXISTS && err->code != ERR_UNSUPPORTED &&
-		    !(err->status == 400 && strstr(err->message, "verwrite")))
+		if (lacks_overwrite(err))
+			warehouse->no_overwrite = true;
+		/* Only an entry that cannot be read may go for that. */
+		else if (!lacks_file(err) || current->metadata_location)
 			return -1;
-		warehouse->no_overwrite = true;
 	}
 	return register_anew(ice, path, current->metadata_location, location,
 			     err);
@@ -128,8 +141,7 @@ int iceberg_publish(struct backend *be, const struct path *path,
 	rc = iceberg_get(be, KIND_TABLE, path, &current, err);
 	if (rc < 0 && err->code == ERR_NOT_FOUND)
 		rc = register_table(ice, path, location, false, err);
-	/* The source may have deleted the file that the old entry names. */
-	else if (rc < 0 ? err->code == ERR_SERVER && err->status == 404
+	else if (rc < 0 ? lacks_file(err)
 			: !str_eq(current.metadata_location, location))
 		rc = replace(ice, path, &current, source, err);
 	entry_release(&current);

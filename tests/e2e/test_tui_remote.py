@@ -96,6 +96,19 @@ def test_f6_goes_on_without_knowing_what_uses_a_name(
     assert lake.children(schema) == {"orders2": "table"}
 
 
+def test_a_name_with_a_control_character_is_confirmed_as_it_is_shown(
+    lw: Lakewalk, iceberg_stub: Stub, stub_proxy: Proxy
+) -> None:
+    iceberg_stub.schemas = {"sales": ["a\tb"]}
+    with browse(lw, "main.sales") as term:
+        term.wait_selected("▾ sales", r"a\tb")
+        term.send("jr", ctrl("u"), "ab", ENTER)
+        term.wait(r'Type "a\tb"', "1 step", without="checking")
+        term.send(r"a\tb", ENTER)
+        term.wait("Enter close")
+    assert stub_proxy.writes[0].json["source"]["name"] == "a\tb"
+
+
 def test_what_the_user_opens_goes_ahead_of_the_crawl(
     lw: Lakewalk, iceberg_stub: Stub, stub_proxy: Proxy
 ) -> None:

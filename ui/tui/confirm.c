@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "base/utf8.h"
+
 enum { FEWEST_REFERENCES = 3 };
 
 static struct confirm *confirm_of(struct screen *screen)
@@ -178,13 +180,16 @@ void *confirm_open(struct tui *tui, const struct confirm_ops *ops, size_t size,
 		.keys = &keys, .dialog = true, .draw = draw, .release = release
 	};
 	struct confirm *confirm = screen_open(tui, &screen_ops, size);
+	struct buf spelled = BUF_INIT;
 	va_list args;
 
 	va_start(args, fmt);
 	confirm->title = xvasprintf(fmt, args);
 	va_end(args);
 	confirm->ops = ops;
-	confirm->word = xstrdup(word);
+	/* A control character cannot be typed, but its spelling can. */
+	utf8_escape(&spelled, word, false);
+	confirm->word = buf_detach(&spelled);
 	confirm->stale = true;
 	confirm->page.list.plain = true;
 	confirm->screen.more_keys = ops->keys;

@@ -317,9 +317,10 @@ def test_the_emptied_glue_database_goes_only_if_asked(
     old, new = glue_lake.schema("old"), glue_lake.scratch("new")
     glue_lake.create_table((*old, "orders"))
     lw.connect(glue_lake)
-    with browse(lw, old, size=(100, 30)) as term:
+    # Too low for all of the notes, which must not push the choice out of view.
+    with browse(lw, old, size=(80, 18)) as term:
         term.wait_selected(old[-1])
-        ask_rename(term, new[-1])
+        term.send("r", ctrl("u"), new[-1], ENTER)
         term.wait("F4 [ ]")
         if drop:
             term.send(F4)

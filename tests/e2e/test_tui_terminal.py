@@ -48,10 +48,10 @@ def test_a_tiny_terminal_can_rename(lw: Lakewalk) -> None:
         frame = term.wait_selected("fct_orders", "? help", "q quit")
         assert "demo" in frame.header
         term.send(TAB)
-        term.wait("Fields", "order_id")
+        term.wait("Fields", "order_id", "Tab tree")
         term.send(TAB, "r", "_v2", ENTER)
-        term.wait('Type "fct_orders"', "Enter rename", without="checking")
-        term.send(PAGE_DOWN)
+        term.wait('Type "fct_orders"', "Enter rename", "F3 [ ]", without="checking")
+        term.send(PAGE_DOWN * 2)
         term.wait("bi.exec.revenue")
         term.send("fct_orders", ENTER)
         term.wait("Renamed sales.orders.fct_orders to")

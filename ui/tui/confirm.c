@@ -73,16 +73,18 @@ static int fill(struct confirm *confirm, size_t references)
 
 	confirm->references = references;
 	page_clear(page);
+	page_clear(&confirm->choices);
 	if (confirm->refusal.code != ERR_NONE) {
 		page_message(page, STYLE_ERROR, confirm->refusal.message);
 		page_gap(page);
 	}
 	confirm->ops->describe(confirm, page);
-	return confirm->room.height - page_height(page, confirm->room.width);
+	return confirm->room.height - page_height(page, confirm->room.width) -
+	       page_height(&confirm->choices, confirm->room.width);
 }
 
-/* A long list of references must not push the plan and the choices out of view:
- * a part stands before them, and the whole of it after. */
+/* A long list of references must not push the plan out of view: a part stands
+ * before that, and the whole of it after. */
 static void describe(struct confirm *confirm, struct rect room)
 {
 	if (!confirm->stale && !is_checking(confirm) &&
@@ -132,15 +134,17 @@ static void draw(struct screen *screen, struct rect area)
 	int prompt = 1 + is_prompt_long(confirm, width);
 	char *place = xasprintf(" on %s (%s) ", session->connection.name,
 				session->backend->title);
-	struct rect box, inside, text;
+	struct rect box, inside, text, choices;
 	struct pen border;
+	int below;
 
 	describe(confirm,
 		 (struct rect){ .height = area.height - 2 - gap - prompt,
 				.width = width });
-	inside = screen_dialog(
-		screen, area, confirm->title,
-		page_height(&confirm->page, width) + gap + prompt, &box);
+	below = gap + page_height(&confirm->choices, width) + prompt;
+	inside =
+		screen_dialog(screen, area, confirm->title,
+			      page_height(&confirm->page, width) + below, &box);
 	border = draw_border(box, true);
 	if (is_checking(confirm)) {
 		border.x = int_max(border.x,
@@ -152,9 +156,13 @@ static void draw(struct screen *screen, struct rect area)
 			  draw_width(confirm->title) + 3);
 	}
 	text = inside;
-	text.height = int_max(inside.height - gap - prompt, 0);
+	text.height = int_max(inside.height - below, 0);
 	page_draw(&confirm->page, text, box);
-	draw_prompt(confirm, rect_below(inside, text.height + gap));
+	choices = rect_below(inside, text.height + gap);
+	choices.height = int_max(choices.height - prompt, 0);
+	page_draw(&confirm->choices, choices, (struct rect){ 0 });
+	draw_prompt(confirm,
+		    rect_below(inside, text.height + gap + choices.height));
 	free(place);
 }
 
@@ -168,6 +176,7 @@ static void release(struct screen *screen)
 		confirm->ops->release(confirm);
 	input_release(&confirm->input);
 	page_clear(&confirm->page);
+	page_clear(&confirm->choices);
 	free(confirm->word);
 	free(confirm->title);
 }
@@ -214,13 +223,15 @@ bool confirm_checked(struct confirm *confirm, const struct job *job)
 	return !job->failed;
 }
 
-void confirm_add_choice(struct page *page, const char *key, bool on,
+void confirm_add_choice(struct confirm *confirm, const char *key, bool on,
 			const char *text)
 {
 	char *label = xasprintf("%s [%c]", key, on ? 'x' : ' ');
 
-	page_row(page, STYLE_TITLE, label);
-	page_cell(page, on ? STYLE_BOLD : STYLE_PLAIN, text);
+	page_row(&confirm->choices, STYLE_TITLE, label);
+	page_cell(&confirm->choices, on ? STYLE_BOLD : STYLE_PLAIN, text);
+	if (!on)
+		page_clip_row(&confirm->choices);
 	free(label);
 }
 

@@ -41,6 +41,7 @@ struct confirm {
 	char *word;
 	struct input input;
 	struct page page;
+	struct page choices;
 	/* What the text was fitted to. */
 	struct rect room;
 };
@@ -58,8 +59,9 @@ bool confirm_checked(struct confirm *confirm, const struct job *job);
 void confirm_accept(struct screen *screen);
 bool confirm_can_accept(const struct screen *screen);
 
-/* Adds a row for a choice that a key turns on and off. */
-void confirm_add_choice(struct page *page, const char *key, bool on,
+/* For describe(): adds a choice that a key turns on and off. It stays in view,
+ * above the prompt. */
+void confirm_add_choice(struct confirm *confirm, const char *key, bool on,
 			const char *text);
 /* Adds as many references as leave all else in view, and the plan, unless the
  * check is still making that. */

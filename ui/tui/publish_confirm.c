@@ -93,7 +93,7 @@ static void describe(struct confirm *confirm, struct page *page)
 	page_gap(page);
 	confirm_add_notes(page, "Note", &plan->notes);
 	if (is_removal(&confirm->screen))
-		confirm_add_choice(page, "F3", dialog->order.keep,
+		confirm_add_choice(confirm, "F3", dialog->order.keep,
 				   "Keep the entries, as ordinary tables");
 }
 

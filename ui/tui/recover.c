@@ -94,7 +94,7 @@ static void describe(struct confirm *confirm, struct page *page)
 	if (confirm->uses)
 		uses_describe(confirm->uses, page, confirm->references);
 	if (dialog->keeps_emptied)
-		confirm_add_choice(page, "F4", dialog->course.drop_new,
+		confirm_add_choice(confirm, "F4", dialog->course.drop_new,
 				   "Drop the emptied schema, and with it any "
 				   "table that you cannot see");
 }

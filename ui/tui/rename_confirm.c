@@ -127,13 +127,15 @@ static bool can_save(const struct screen *screen)
 	return !uses->job && !uses->failed;
 }
 
-static void describe_choices(struct dialog *dialog, struct page *page)
+static void describe_choices(struct dialog *dialog)
 {
 	if (can_forward(&dialog->confirm.screen))
-		confirm_add_choice(page, "F3", dialog->rename.forward,
+		confirm_add_choice(&dialog->confirm, "F3",
+				   dialog->rename.forward,
 				   "Leave a forwarding view at each old name");
 	if (can_drop_old(&dialog->confirm.screen))
-		confirm_add_choice(page, "F4", dialog->rename.drop_old,
+		confirm_add_choice(&dialog->confirm, "F4",
+				   dialog->rename.drop_old,
 				   "Drop the emptied schema, and with it any "
 				   "table that you cannot see");
 }
@@ -146,13 +148,10 @@ static void describe(struct confirm *confirm, struct page *page)
 
 	page_text(page, STYLE_BOLD, "%s → %s", name_text(&rename->from).text,
 		  name_text(&rename->to).text);
-	if (refused) {
-		if (rename->forward || rename->drop_old)
-			describe_choices(dialog, page);
-		return;
-	}
-	confirm_describe_change(confirm, page, &dialog->plan);
-	describe_choices(dialog, page);
+	if (!refused)
+		confirm_describe_change(confirm, page, &dialog->plan);
+	if (!refused || rename->forward || rename->drop_old)
+		describe_choices(dialog);
 }
 
 static void accept_rename(struct confirm *confirm)

@@ -310,6 +310,19 @@ def test_esc_stops_a_rename_and_the_next_start_offers_each_way(
     assert lake.children(gone) is None
 
 
+def test_a_rename_that_leaves_the_old_schema_says_how_to_try_again(
+    lw: Lakewalk, gravitino_lake: Driver, proxy_for: Callable[..., Proxy]
+) -> None:
+    proxy, old = proxy_for(gravitino_lake), gravitino_lake.schema("old")
+    proxy.fail("DELETE ", 403, times=None)
+    lw.connect(gravitino_lake, proxy)
+    with browse(lw, old) as term:
+        term.wait_selected(old[-1])
+        ask_rename(term, gravitino_lake.scratch("new")[-1])
+        confirm(term, old[-1])
+        term.wait("Could not remove", "'lakewalk resume 1' tries that again")
+
+
 @pytest.mark.parametrize("drop", [False, True])
 def test_the_emptied_glue_database_goes_only_if_asked(
     lw: Lakewalk, glue_lake: Driver, drop: bool

@@ -1,9 +1,13 @@
 """Integrations in the browser, on the sample lake."""
 
 import re
+from collections.abc import Callable
 
 from e2e.harness import Lakewalk
+from e2e.publishing import Publication
 from e2e.terminal import DOWN, ENTER, ESC, TAB, Terminal, browse, ctrl
+from servers.driver import Driver
+from servers.proxy import Proxy
 
 
 def confirm(term: Terminal, word: str) -> None:
@@ -72,6 +76,32 @@ def test_add_previews_publishes_and_r_on_the_schema_edits(lw: Lakewalk) -> None:
         confirm(term, "billing")
         close_result(term, "Removed the integration billing")
     assert "cash" not in lw.names("shared")
+
+
+def test_a_resumed_rename_says_that_a_sync_ends_it(
+    lw: Lakewalk,
+    unity_lake: Driver,
+    start_unity: Callable[..., Driver],
+    proxy_for: Callable[..., Proxy],
+) -> None:
+    source = start_unity(authorization=False)
+    pub = Publication(lw, source, unity_lake, proxy_for, tables=["orders"], data=False)
+    old, new = unity_lake.scratch("finance"), unity_lake.scratch("revenue")
+    pub.add(old)
+    pub.proxy.at_write(1, lambda: running.kill())
+    running = lw.start(*pub.rename(new))
+    running.wait(code=-9)
+    with browse(lw) as term:
+        term.wait("r resumes it")
+        term.send("r")
+        confirm(term, old[-1])
+        term.wait("Finished:", "ends with a sync")
+        assert pub.show()["state"] == "renaming"
+        term.send(ENTER, "qI")
+        term.wait_selected("finance renaming")
+        term.send("s")
+        confirm(term, "finance")
+        term.wait("finance is healthy")
 
 
 def test_read_only_blocks_a_sync(lw: Lakewalk) -> None:

@@ -38,8 +38,8 @@ struct course {
 struct dialog {
 	struct confirm confirm;
 	struct course course;
+	enum change_verb verb;
 	char *change;
-	const char *effect;
 	enum kind kind;
 	/* The subject's name before and after this dialog's work. */
 	struct path from;
@@ -89,7 +89,12 @@ static void describe(struct confirm *confirm, struct page *page)
 	const struct dialog *dialog = (struct dialog *)confirm;
 
 	page_message(page, STYLE_BOLD, dialog->change);
-	page_row(page, STYLE_PLAIN, dialog->effect);
+	if (dialog->verb == VERB_RETIRE && dialog->course.way == RECOVER_UNDO)
+		page_row(page, STYLE_PLAIN,
+			 "The forwarding views are put back, unless their "
+			 "names have been taken since.");
+	else
+		page_row(page, STYLE_PLAIN, ways[dialog->course.way].effect);
 	page_gap(page);
 	if (confirm->uses)
 		uses_describe(confirm->uses, page, confirm->references);
@@ -127,6 +132,10 @@ static void accept_recovery(struct confirm *confirm)
 	recovery->task.to = path_copy(&dialog->to);
 	recovery->task.outcome =
 		xasprintf("%s: %s.", ways[way].outcome, dialog->change);
+	if (dialog->verb == VERB_REPUBLISH && way == RECOVER_RESUME)
+		strlist_add(&recovery->task.report.notes,
+			    "The integration's rename ends with a sync (I, "
+			    "then s), which cleans up after it.");
 	task_start(&recovery->task, ways[way].title);
 }
 
@@ -191,10 +200,7 @@ void recover_open(struct tui *tui, const struct change *change,
 
 	dialog->course = (struct course){ .id = change->id, .way = way };
 	dialog->change = change_describe(change);
-	dialog->effect = change->verb == VERB_RETIRE && way == RECOVER_UNDO
-				 ? "The forwarding views are put back, unless "
-				   "their names have been taken since."
-				 : ways[way].effect;
+	dialog->verb = change->verb;
 	if (change->verb != VERB_RENAME || way == RECOVER_ABANDON)
 		return;
 	dialog->kind = change->kind;

@@ -2,6 +2,7 @@
 
 #include "tui/task.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "tui/tree.h"
@@ -89,6 +90,10 @@ static void describe_result(const struct task *task, struct page *page)
 	page_gap(page);
 	for (size_t i = 0; i < task->report.notes.count; i++)
 		page_message(page, STYLE_PLAIN, task->report.notes.items[i]);
+	if (!job->failed && task->report.leftovers)
+		page_text(page, STYLE_BOLD,
+			  "'lakewalk resume %" PRId64 "' tries that again.",
+			  task->report.id);
 }
 
 static void task_done(struct job *job)

@@ -7,7 +7,19 @@ import termios
 
 import pytest
 from e2e.harness import Lakewalk
-from e2e.terminal import BACKSPACE, ENTER, ESC, PAGE_DOWN, TAB, Frame, Terminal, browse, click, ctrl
+from e2e.terminal import (
+    BACKSPACE,
+    ENTER,
+    ESC,
+    LEFT,
+    PAGE_DOWN,
+    TAB,
+    Frame,
+    Terminal,
+    browse,
+    click,
+    ctrl,
+)
 
 WIDE_NAMES = ["销售订单", "销售订单_" + "历史归档" * 12, "a销售", "plain", "タイトル", "zed"]
 
@@ -105,6 +117,8 @@ def test_outside_utf8_all_is_ascii(lw: Lakewalk) -> None:
         term.wait_selected("v s", "> plain", r"\u8ba2\u5355", "+--")
         term.send("/", "plain")
         term.wait("1 match ")
+        term.send(ctrl("u"), "订单单", LEFT, BACKSPACE, "x")
+        term.wait(r"/ \u8ba2x\u5355 ")
         assert term.output.isascii()
 
 

@@ -209,6 +209,25 @@ static void add_high_byte(struct buf *out, int byte)
 	}
 }
 
+static bool is_within_character(void)
+{
+	return (rl_line_buffer[rl_point] & 0xc0) == 0x80 ||
+	       !utf8_valid(rl_line_buffer, rl_end);
+}
+
+/* Outside a UTF-8 locale readline moves and deletes by bytes, so such a key is
+ * repeated to the character's end. */
+static void feed_by_character(const char *bytes)
+{
+	bool repeats = strlen(bytes) == 1 &&
+		       strchr("\002\004\006\177", *bytes) &&
+		       !is_within_character();
+
+	feed_bytes(bytes);
+	for (int i = 0; repeats && i < 3 && is_within_character(); i++)
+		feed_bytes(bytes);
+}
+
 static void feed_key(const struct event *event)
 {
 	struct buf bytes = BUF_INIT;
@@ -223,7 +242,7 @@ static void feed_key(const struct event *event)
 		add_high_byte(&bytes, event->key);
 	else
 		buf_putc(&bytes, (char)event->key);
-	feed_bytes(bytes.data);
+	feed_by_character(bytes.data);
 	buf_release(&bytes);
 }
 

@@ -123,6 +123,13 @@ def test_forwarders_are_marked_and_undo_removes_them(shop: Lakewalk) -> None:
     assert shop.json("show", "c.sales.orders")[0]["kind"] == "table"
 
 
+def test_a_forwarders_mark_gives_way_to_its_name(lw: Lakewalk) -> None:
+    lw.run("import", "-", stdin="c.s.fct_order_lines\nc.s.t")
+    lw.run("rename", "c.s", "new", "--forward", "--yes")
+    with browse(lw, "c.s") as term:
+        term.wait(re.compile("fct_order_lines +→ "), re.compile(" t +→ forwarder"))
+
+
 def test_x_retires_forwarders_after_showing_who_still_uses_them(shop: Lakewalk) -> None:
     shop.run("rename", "c.sales", "revenue", "--forward", "--yes")
     shop.run("create", "view", "c.taken.migrated", "--sql", "SELECT id FROM c.revenue.orders")
@@ -287,7 +294,7 @@ def test_esc_stops_a_rename_and_the_next_start_offers_each_way(
             term.wait_selected(old[-1])
             ask_rename(term, new[-1])
             confirm(term, old[-1])
-            term.wait(re.compile(r"█.*░ +[1-9] of 4\d"), "Esc stop")
+            term.wait(re.compile(r"█.*░ +[1-9] of 4\d"), "Esc stop", without="Esc back")
             term.send(ESC)
             term.wait("Stopping")
             release.set()

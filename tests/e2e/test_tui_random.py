@@ -44,7 +44,7 @@ LETTERS = [key for key in string.printable[:95] if key not in "qc"]
 CONTROLS = [ctrl(letter) for letter in "ABDEFGKLNOPRSTUVWXY]_"]
 KEYS = [UP, DOWN, LEFT, RIGHT, PAGE_UP, PAGE_DOWN, TAB, BACKSPACE, F1, F2, F3, F4, F6, "\x1b[Z"]
 PHRASES = [
-    *"/:rnDHvILRtyuse",
+    *"/:rnDHvILRtyusex",
     "ljljlj",
     "jjjl",
     "/ord\r",

@@ -319,6 +319,7 @@ static const struct binding pick_bindings[] = {
 };
 
 static const struct binding bindings[] = {
+	{ { '\t', KEY_BTAB }, switch_pane, NULL, "tree", is_in_detail },
 	{ { '/' }, search, "search all names", "search", NULL },
 	{ { KEY_RIGHT, 'l' }, expand, "open, or go to the first child", NULL,
 	  is_in_tree },
@@ -327,7 +328,6 @@ static const struct binding bindings[] = {
 	{ { '\r', ' ' }, toggle, "open or close", NULL, is_in_tree },
 	{ { KEY_RIGHT, 'l' }, next_tab, NULL, "next tab", is_in_detail },
 	{ { KEY_LEFT, 'h' }, previous_tab, NULL, NULL, is_in_detail },
-	{ { '\t', KEY_BTAB }, switch_pane, NULL, "tree", is_in_detail },
 	{ { 'x' }, retire, NULL, "retire", is_forwarder },
 	{ { 'r' }, rename_selected, "rename, after seeing what breaks",
 	  "rename", can_rename },

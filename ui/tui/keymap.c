@@ -230,6 +230,14 @@ struct hint {
 	int width;
 };
 
+static bool is_hinted(const struct hint *hints, size_t count, const char *key)
+{
+	for (size_t i = 0; i < count; i++)
+		if (str_eq(hints[i].key, key))
+			return true;
+	return false;
+}
+
 static size_t collect_hints(const struct screen *screen, struct hint **out)
 {
 	const struct keymap *keymaps[KEYMAP_LIMIT];
@@ -239,12 +247,15 @@ static size_t collect_hints(const struct screen *screen, struct hint **out)
 	for (const struct keymap **map = keymaps; *map; map++)
 		for (const struct binding *b = (*map)->bindings; b->run; b++) {
 			char *key;
+			bool shown;
 
 			if (!b->hint || !binding_applies(b, screen))
 				continue;
 			key = key_names(screen, *map, b, 1);
+			/* A key does what its first binding says. */
+			shown = *key && !is_hinted(*out, count, key);
 			*ARRAY_ADD(*out, count) = (struct hint){
-				key, *key ? b->hint : NULL,
+				key, shown ? b->hint : NULL,
 				draw_width(key) + draw_width(b->hint) + 3
 			};
 		}

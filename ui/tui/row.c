@@ -7,6 +7,8 @@
 
 #include "base/cancel.h"
 
+#define FORWARDER "→ forwarder"
+
 enum { NAME_ROOM = 14, PROBE_DELAY = 200, PROBE_BATCH = 8 };
 
 struct tag {
@@ -53,14 +55,16 @@ static struct tag state_tag(const struct node *node)
 	return listing->count ? (struct tag){ 0 } : tag_of(STYLE_DIM, "empty");
 }
 
+/* room is the columns that the name leaves. */
 static struct tag plain_tag(const struct link *link, const struct node *node,
-			    const struct path *path)
+			    const struct path *path, int room)
 {
 	const struct entry *entry = node->entry;
 	size_t count = node->listing ? node->listing->count : 0;
 
 	if (props_get(&entry->properties, PROP_FORWARD))
-		return tag_of(STYLE_ACCENT, "→ forwarder");
+		return tag_of(STYLE_ACCENT, "%s",
+			      room < draw_width(FORWARDER) ? "→" : FORWARDER);
 	if (link_publisher(link, entry, path))
 		return tag_of(STYLE_ACCENT, "published");
 	if (entry->kind == KIND_SCHEMA && node->expanded && node->shown < count)
@@ -94,17 +98,17 @@ void row_draw(const struct tui *tui, const struct node *node, int shift,
 	/* A kind gives way to a long name; a state or a mark does not. */
 	int keep = 3;
 
-	if (!*tag.text) {
-		tag = plain_tag(tui->link, node, &path);
-		keep = draw_width(name) + 1;
-		if (tag.style != STYLE_DIM)
-			keep = int_min(keep, NAME_ROOM / 2);
-	}
 	if (node_can_expand(node))
 		arrow = node->expanded ? "▾ " : "▸ ";
 	pen.x += row_indent(node, shift);
 	pen.end--;
 	pen_put(&pen, STYLE_DIM, arrow);
+	if (!*tag.text) {
+		keep = draw_width(name) + 1;
+		tag = plain_tag(tui->link, node, &path, pen_room(&pen) - keep);
+		if (tag.style != STYLE_DIM)
+			keep = int_min(keep, NAME_ROOM / 2);
+	}
 	if (link_violated(tui->link, node->entry->kind, &path, NULL)) {
 		pen_right(&pen, tag.style, tag.text, keep + 2);
 		pen_right(&pen, STYLE_ERROR, " ! ", 1);

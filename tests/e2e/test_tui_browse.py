@@ -98,6 +98,39 @@ def test_copy_command_gets_the_name_and_its_failure_is_shown(lw: Lakewalk) -> No
         term.wait("copy_command failed")
 
 
+def test_quitting_right_after_a_copy_does_not_lose_it(lw: Lakewalk) -> None:
+    lw.run("import", "-", stdin="c.s.t")
+    lw.configure("lakewalk", {"copy_command": "sleep 0.1 && cat > copied"})
+    with browse(lw, "c.s.t") as term:
+        term.wait_selected("▸ t ")
+        term.send("yq")
+        term.finish()
+    assert (lw.cwd / "copied").read_text() == "c.s.t"
+
+
+def test_scan_folders_are_expanded_and_outlast_a_switch(lw: Lakewalk) -> None:
+    lw.run("import", "-", stdin="c.s.t")
+    (lw.user_home / "sql").mkdir()
+    (lw.user_home / "sql" / "q.sql").write_text("SELECT 1 FROM c.s.t, sales.orders.dim_date")
+    with browse(lw, "--scan=~/sql", "c.s.t") as term:
+        term.wait_selected("▸ t ")
+        term.send("u")
+        term.wait("q.sql:1")
+        term.send(":connect demo", ENTER)
+        term.wait_selected("acme")
+        go(term, "sales.orders.dim_date", "dim_date")
+        term.wait("sql/q.sql:1")
+
+
+def test_a_long_paste_is_taken_whole_or_refused(lw: Lakewalk) -> None:
+    with browse(lw) as term:
+        term.wait("q quit")
+        term.send(":", paste("a" * 10_000 + "_end"))
+        term.wait("aaa_end ")
+        term.send(paste("b" * 10_000))
+        term.wait("Nothing was pasted", "aaa_end ")
+
+
 def test_search_marks_letters_and_opens_an_unopened_schema(lw: Lakewalk) -> None:
     with browse(lw, "demo") as term:
         term.send("/", "unpaidord")

@@ -153,6 +153,14 @@ def test_it_ends_when_the_terminal_goes_away(small: Lakewalk) -> None:
         assert term.process.wait(60) == -signal.SIGHUP
 
 
+def test_the_status_names_a_signal_that_was_ignored_at_the_start(small: Lakewalk) -> None:
+    command = ["sh", "-c", 'trap "" HUP; exec "$@"', "sh", *small.command()]
+    with Terminal(command, small.env, small.cwd) as term:
+        term.wait("catalog")
+        term.hang_up()
+        assert term.process.wait(60) == -signal.SIGHUP
+
+
 def test_ctrl_z_suspends_to_the_shell(small: Lakewalk) -> None:
     script = 'set -m; "$@"; echo stopped >/dev/tty; read line; fg >/dev/null'
     command = ["bash", "-c", script, "bash", *small.command("c.s.table_07")]

@@ -56,5 +56,5 @@ void clipboard_copy(struct tui *tui, const char *text)
 	copy = job_new(tui, &ops, sizeof(*copy), NULL);
 	copy->command = command;
 	copy->text = buf_detach(&safe);
-	job_start(&copy->job, NULL);
+	job_start(&copy->job, &tui->copying);
 }

@@ -14,8 +14,6 @@
 #include "tui/recall.h"
 #include "tui/screen.h"
 
-enum { INPUT_LIMIT = 16384 };
-
 static struct {
 	FILE *nowhere;
 	struct input *holder;
@@ -266,7 +264,7 @@ bool input_feed(struct input *input, const struct event *event)
 		feed_paste(event->text);
 	else
 		feed_key(event);
-	if (editor.line_ended || rl_end > INPUT_LIMIT) {
+	if (editor.line_ended || rl_end > TEXT_LIMIT) {
 		let_go(input);
 		return false;
 	}

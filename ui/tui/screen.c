@@ -3,6 +3,7 @@
 #include "tui/screen.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 
@@ -89,13 +90,19 @@ static void dispatch_mouse(struct screen *screen, const struct event *event)
 
 static void dispatch_text(struct screen *screen, const struct event *event)
 {
-	if (screen->input) {
-		if (input_feed(screen->input, event) && screen->ops->edited)
-			screen->ops->edited(screen);
-	} else if (event->type == EVENT_PASTE) {
+	struct input *input = screen->input;
+	bool paste = event->type == EVENT_PASTE;
+
+	if (paste && !input)
 		tui_say(screen->tui, STYLE_WARNING,
 			"Pasted text is ignored here: paste it into a field.");
-	}
+	else if (paste &&
+		 strlen(input_text(input)) + strlen(event->text) > TEXT_LIMIT)
+		tui_say(screen->tui, STYLE_WARNING,
+			"Nothing was pasted: a field holds at most %s bytes.",
+			str_number(TEXT_LIMIT).text);
+	else if (input && input_feed(input, event) && screen->ops->edited)
+		screen->ops->edited(screen);
 }
 
 void screen_dispatch(struct tui *tui, const struct event *event)

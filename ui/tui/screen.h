@@ -64,6 +64,10 @@ struct tui {
 	/* Opens another connection. A key cancels it, since
 	 * that key was meant for what is shown now. */
 	struct job *opening;
+	/* Runs copy_command. */
+	struct job *copying;
+	/* The --scan folders, which hold for every connection. */
+	struct strlist scan;
 };
 
 /* Puts size zeroed bytes that start with a screen on top of the stack. */

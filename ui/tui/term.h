@@ -27,6 +27,9 @@ enum {
 	KEY_PASTE_END,
 };
 
+/* The bytes in a text field. A paste is cut only well past that. */
+#define TEXT_LIMIT 16384
+
 enum event_type { EVENT_KEY, EVENT_PASTE, EVENT_CLICK, EVENT_WHEEL };
 
 struct event {

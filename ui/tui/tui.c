@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/trace.h"
 #include "tui/header.h"
 #include "tui/screens.h"
@@ -18,6 +19,8 @@ enum {
 	BRIEF_WAIT = 5,
 	/* and a key that was typed ahead; */
 	CATCH_UP_WAIT = 50,
+	/* how long the end waits for copy_command; */
+	COPY_WAIT = 2000,
 	/* the time between frames while something loads, and at rest. */
 	BUSY_TICK = 100,
 	IDLE_TICK = 10000,
@@ -148,6 +151,12 @@ static void loop(struct tui *tui)
 
 static void connect_to(struct tui *tui, struct session *session)
 {
+	for (size_t i = 0; i < tui->scan.count; i++) {
+		char *folder = file_expand(tui->scan.items[i]);
+
+		strlist_add_once(&session->connection.scan, folder);
+		free(folder);
+	}
 	tui->link = link_new(tui, session);
 	tui->tree = tree_new(tui);
 	link_update(tui->link);
@@ -185,6 +194,17 @@ static void start(struct tui *tui, struct session *session)
 	}
 }
 
+/* To copy a name and quit at once is usual. */
+static void await_copy(struct tui *tui)
+{
+	int64_t limit = clock_monotonic() + COPY_WAIT;
+
+	while (tui->copying && clock_monotonic() < limit) {
+		term_wait_for_jobs(limit - clock_monotonic());
+		pool_drain(tui->pool);
+	}
+}
+
 /* Waits for the jobs, so that a change stops between two steps. */
 static void finish(struct tui *tui)
 {
@@ -199,9 +219,11 @@ static void finish(struct tui *tui)
 		/* Before the pool, which the crawl wakes. */
 		crawl_stop(tui->link->crawl);
 	}
+	await_copy(tui);
 	pool_free(tui->pool);
 	if (tui->link)
 		link_drop(tui->link);
+	strlist_release(&tui->scan);
 	input_finish();
 }
 
@@ -214,7 +236,7 @@ int tui_run(struct cli *cli, const struct tui_options *options)
 
 	if (!session)
 		return cli_fail(&err);
-	cli_values(cli, "scan", &session->connection.scan);
+	cli_values(cli, "scan", &tui.scan);
 	/* The command line's listener would write across the screen. */
 	trace_listen(NULL, NULL);
 	setlocale(LC_CTYPE, "");
@@ -238,7 +260,9 @@ int tui_run(struct cli *cli, const struct tui_options *options)
 		code = EXIT_FINDINGS;
 	free(tui.picked);
 	target_release(&tui.choice);
-	if (term_end_signal())
+	if (term_end_signal()) {
+		signal(term_end_signal(), SIG_DFL);
 		raise(term_end_signal());
+	}
 	return code;
 }

@@ -302,6 +302,11 @@ int session_resolve(struct session *session, const char *text, enum kind kind,
 			     ? -1
 			     : resolve_address(session, &address, kind, out,
 					       err);
+	/* A path or URI is looked up as what its form says. */
+	if (rc >= 0 && kind && address.kind && out->entry.kind != kind)
+		rc = error_set(err, ERR_NOT_FOUND, "'%s' is a %s, not a %s",
+			       text, kind_name(out->entry.kind),
+			       kind_name(kind));
 	if (rc < 0)
 		target_release(out);
 	address_release(&address);

@@ -120,6 +120,9 @@ def test_create_reads_sql_however_saved(lw):
         (("table", "x", "--read-only"), 2, "read-only"),
         (("table", "` x`"), 2, "space"),
         (("table", "nothing.x"), 1, "nothing"),
+        (("table", "x", "\udcff:int"), 2, "UTF-8"),
+        (("schema", "/Volumes/default/default/x"), 2, "dotted"),
+        (("model", "models:/default.default.x@champion"), 2, "dotted"),
         (("view", "x"), 2, "--sql"),
         (("view", "x", "--sql-file", "none.sql"), 3, "none.sql"),
         (("volume", "x", "a:int"), 2, "no fields"),
@@ -142,6 +145,14 @@ def test_drop_takes_care(lw):
     assert lw.names("c.s") == ["t"]
     assert lw("drop", "c.s.t", "--yes").lines == ["dropped table c.s.t"]
     assert lw.names("c.s") == []
+
+
+def test_kind_holds_for_a_uri_too(lw):
+    lw("create", "model", "models:/default.default.m")
+    lw("create", "version", "default.default.m")
+    lw("drop", "models:/default.default.m", "--kind", "version", "--yes", code=1)
+    lw("drop", "models:/default.default.m/1", "--kind", "version", "--yes")
+    assert lw.names("default.default") == ["m"]
 
 
 def test_create_and_drop_on_every_back_end(lw, lake):

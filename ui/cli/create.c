@@ -44,6 +44,10 @@ static int check_options(const struct cli *cli, enum kind kind,
 					 "the value of --%s is not UTF-8",
 					 option->key);
 	}
+	for (size_t i = 2; i < cli->args.count; i++)
+		if (!utf8_valid(cli_arg(cli, i), strlen(cli_arg(cli, i))))
+			return error_set(err, ERR_INVALID,
+					 "a field is not UTF-8");
 	if (cli->args.count > 2 && !kind_is_relation(kind))
 		return error_set(err, ERR_INVALID,
 				 "unexpected '%s': a %s has no fields",
@@ -164,8 +168,6 @@ static int next_version(struct session *session, const char *name,
 	char text[32];
 	int rc = session_resolve(session, name, KIND_MODEL, &model, err);
 
-	if (rc == 0 && model.entry.kind != KIND_MODEL)
-		rc = error_set(err, ERR_INVALID, "'%s' is not a model", name);
 	if (rc == 0)
 		rc = backend_list(session->backend, KIND_MODEL, &model.path, 0,
 				  &versions, err);
@@ -189,6 +191,22 @@ static int next_version(struct session *session, const char *name,
 	return rc;
 }
 
+/* A path or URI can stand only for the volume or model itself. */
+static int check_form(const char *name, enum kind kind, struct error *err)
+{
+	struct address address;
+	int rc = address_parse(name, &address, err);
+
+	if (rc == 0 && address.kind &&
+	    (address.kind != kind || address.inside.count || address.alias))
+		rc = error_set(
+			err, ERR_INVALID,
+			"'%s' cannot name a new %s; give its dotted name", name,
+			kind_name(kind));
+	address_release(&address);
+	return rc;
+}
+
 static int create(struct cli *cli, struct entry *entry, struct path *path,
 		  struct error *err)
 {
@@ -202,7 +220,7 @@ static int create(struct cli *cli, struct entry *entry, struct path *path,
 		return -1;
 	if (entry->kind == KIND_VERSION)
 		rc = next_version(session, name, path, err);
-	else
+	else if ((rc = check_form(name, entry->kind, err)) == 0)
 		rc = session_path(session, name, entry->kind, path, err);
 	if (rc < 0)
 		return -1;

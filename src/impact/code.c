@@ -11,6 +11,10 @@
 
 #define MAX_NESTING 64
 
+static const char *const pyiceberg_calls[] = { "load_table",   "create_table",
+					       "drop_table",   "rename_table",
+					       "table_exists", NULL };
+
 struct span {
 	size_t start;
 	size_t end;
@@ -22,6 +26,10 @@ struct group {
 	struct span call;
 	size_t argument;
 	struct settings settings;
+	/* What a "default" or "value" in it is for. */
+	struct span label;
+	/* Its items are a schema and a table. */
+	bool is_identifier;
 	/* The first argument of source(). */
 	char *source;
 };
@@ -37,6 +45,8 @@ struct code {
 	/* The word or string just read; and that, once = or : has followed. */
 	struct span word;
 	struct span key;
+	/* The key before a type, as in `schema: str`. */
+	struct span typed;
 	/* Nothing but blanks has come since the line began. */
 	bool line_start;
 };
@@ -46,15 +56,19 @@ static struct group *top(struct code *c)
 	return &c->groups[c->depth - 1];
 }
 
-static bool in_call(struct code *c, const char *const *names)
+static bool span_among(const struct code *c, struct span span,
+		       const char *const *words)
 {
-	struct span call = top(c)->call;
-
-	for (; call.end && *names; names++)
-		if (strlen(*names) == call.end - call.start &&
-		    excerpt_has(c->text, call.start, *names))
+	for (; span.end && *words; words++)
+		if (strlen(*words) == span.end - span.start &&
+		    excerpt_has(c->text, span.start, *words))
 			return true;
 	return false;
+}
+
+static bool in_call(struct code *c, const char *const *names)
+{
+	return span_among(c, top(c)->call, names);
 }
 
 static size_t comment_end(const struct code *c, size_t at)
@@ -93,10 +107,12 @@ static size_t skip_blanks(const struct code *c, size_t at, bool lines)
 	return c->text->length;
 }
 
+/* Backticks are for routines in JavaScript, which are read as Python. */
 static bool is_quote(const struct code *c, char byte)
 {
-	return byte == '"' || (byte == '\'' && (c->syntax == CODE_PYTHON ||
-						c->syntax == CODE_JINJA));
+	if (c->syntax == CODE_PYTHON)
+		return byte == '"' || byte == '\'' || byte == '`';
+	return byte == '"' || (byte == '\'' && c->syntax == CODE_JINJA);
 }
 
 /* The opening quote of a string at an offset, past a prefix such as f; or 0. */
@@ -179,9 +195,15 @@ static struct value_context context_of(struct code *c)
 					      "tableName",
 					      "get_table",
 					      NULL };
-	static const char *const unquoted[] = { "load_table",	"create_table",
-						"drop_table",	"rename_table",
-						"table_exists", NULL };
+	static const char *const namespaces[] = { "list_tables", "list_views",
+						  "create_namespace",
+						  "drop_namespace", NULL };
+	static const char *const databases[] = { "listTables", "databaseExists",
+						 "getDatabase", NULL };
+	static const char *const temporary[] = { "createOrReplaceTempView",
+						 "createTempView",
+						 "registerTempTable", NULL };
+	static const char *const after_session[] = { "forName", NULL };
 	static const char *const schemas[] = { "setCurrentDatabase",
 					       "use_schema", NULL };
 	static const char *const catalogs[] = { "setCurrentCatalog",
@@ -195,19 +217,22 @@ static struct value_context context_of(struct code *c)
 					       "forName",	NULL };
 	struct value_context context = { 0 };
 
-	if (top(c)->argument)
+	if (top(c)->argument > in_call(c, after_session))
 		return context;
-	context.unquoted = in_call(c, unquoted);
 	context.is_sql = in_call(c, queries);
+	context.hides = in_call(c, temporary);
+	context.use = in_call(c, schemas) || in_call(c, catalogs);
+	context.unquoted =
+		in_call(c, pyiceberg_calls) || in_call(c, namespaces);
 	/* pyiceberg cannot load a view as a table. */
-	context.written = context.unquoted || in_call(c, writers);
+	context.written = in_call(c, pyiceberg_calls) || in_call(c, writers);
 	if (context.written || in_call(c, tables))
 		context.kind = KIND_TABLE;
-	else if (in_call(c, schemas))
+	else if (in_call(c, schemas) || in_call(c, databases) ||
+		 in_call(c, namespaces))
 		context.kind = KIND_SCHEMA;
 	else if (in_call(c, catalogs))
 		context.kind = KIND_CATALOG;
-	context.use = kind_is_namespace(context.kind);
 	return context;
 }
 
@@ -239,23 +264,26 @@ static bool read_setting(struct code *c, const struct literal *literal,
 {
 	static const char *const configs[] = { "config", NULL };
 	struct settings *settings = &top(c)->settings;
-	enum setting setting = setting_for_key(c->text->data + c->key.start,
-					       c->key.end - c->key.start);
+	const char *key = c->text->data + c->key.start;
+	size_t length = c->key.end - c->key.start;
 	struct part part;
 
-	if (setting == SETTING_COUNT || c->at != literal->end ||
-	    literal->triple || memchr(value->data, '.', value->length) ||
+	if (top(c)->is_identifier && !length) {
+		key = top(c)->argument ? "table" : "schema";
+		length = strlen(key);
+	}
+	if (setting_for_key(key, length) == SETTING_COUNT ||
+	    c->at != literal->end || literal->triple ||
+	    excerpt_at(value, 0) == '-' ||
+	    memchr(value->data, '.', value->length) ||
 	    memchr(value->data, '/', value->length))
 		return false;
-	/* A second one starts the next name. */
-	if (settings->parts[setting].text)
-		settings_report(settings, c->scan, c->text);
 	part = part_read(value, 0, value->length, PART_VALUE, '\0');
 	part.start = literal->inner_start;
 	part.end = literal->inner_end;
 	part.escaping = ESCAPING_BACKSLASH;
 	part.quote = literal->quote;
-	settings_set(settings, setting, part);
+	settings_add(settings, key, length, part);
 	settings->custom_schema = in_call(c, configs);
 	return true;
 }
@@ -269,9 +297,7 @@ static bool is_prose(struct code *c, const struct literal *literal)
 	bool docstring = c->syntax == CODE_PYTHON && literal->triple &&
 			 c->line_start && c->depth == 1;
 
-	return docstring || in_call(c, talking) ||
-	       (c->key.end && setting_is_prose(c->text->data + c->key.start,
-					       c->key.end - c->key.start));
+	return docstring || in_call(c, talking);
 }
 
 /* Scala's stripMargin takes a bar off the start of each line. */
@@ -319,8 +345,9 @@ static void read_value(struct code *c, const struct literal *literal,
 			    c->key.end - c->key.start) == SETTING_TABLE &&
 	    memchr(value.data, '.', value.length))
 		context.kind = KIND_TABLE;
-	if (!is_prose(c, literal) &&
-	    (!c->key.end || !read_setting(c, literal, &value)))
+	context.in_prose = setting_is_prose(c->text->data + c->key.start,
+					    c->key.end - c->key.start);
+	if (!is_prose(c, literal) && !read_setting(c, literal, &value))
 		scan_value(c->scan, &value, &context);
 	excerpt_release(&value);
 }
@@ -328,21 +355,47 @@ static void read_value(struct code *c, const struct literal *literal,
 static void read_string(struct code *c, bool after_variable)
 {
 	static const char *const sources[] = { "source", NULL };
-	static const char *const options[] = { "option", "config", "set",
-					       "text", NULL };
+	static const char *const options[] = { "option", "config",  "set",
+					       "text",	 "get",	    "getenv",
+					       "var",	 "env_var", NULL };
+	static const char *const labels[] = { "name", NULL };
+	static const char *const labelled[] = { "default", "value", NULL };
 	struct literal literal = literal_read(c->text, c->at, c->syntax);
 	struct span inner = { literal.inner_start, literal.inner_end };
+	bool is_flag = excerpt_has(c->text, inner.start, "--") &&
+		       !memchr(c->text->data + inner.start, '=',
+			       inner.end - inner.start);
 
 	c->at = literal.end;
+	if (is_flag || span_among(c, c->key, labels))
+		top(c)->label = inner;
+	else if (span_among(c, c->key, labelled))
+		c->key = top(c)->label;
 	if (in_call(c, sources))
 		read_source_argument(c, &literal);
-	else
+	/* Other libraries have a source() too. */
+	if (!in_call(c, sources) ||
+	    (!top(c)->argument && c->syntax != CODE_JINJA))
 		read_value(c, &literal, after_variable);
 	c->word = inner;
-	/* option("schema", "sales") */
-	c->key = in_call(c, options) && !top(c)->argument && !c->key.end
+	/* option("schema", "sales"), and ["--schema", "sales"] */
+	c->key = is_flag || (in_call(c, options) && !top(c)->argument &&
+			     !c->key.end)
 			 ? inner
 			 : (struct span){ 0, 0 };
+}
+
+static void open_group(struct code *c, char mark, struct span word)
+{
+	/* load_table(("sales", "orders")) */
+	bool is_tuple = !word.end && in_call(c, pyiceberg_calls);
+	struct group *group = ARRAY_ADD(c->groups, c->depth);
+
+	if (mark != '(')
+		return;
+	group->call = word;
+	group->is_identifier = is_tuple || excerpt_ends(c->text, word.end,
+							"TableIdentifier.of");
 }
 
 static void close_group(struct code *c)
@@ -357,23 +410,26 @@ static void close_group(struct code *c)
 
 static void read_mark(struct code *c, char mark)
 {
-	struct span word = c->word, key = c->key, none = { 0, 0 };
+	struct span word = c->word, key = c->key, typed = c->typed;
 
-	c->word = c->key = none;
+	c->word = c->key = c->typed = (struct span){ 0, 0 };
 	c->at++;
 	if (strchr("([{", mark) && c->depth == MAX_NESTING) {
 		c->excess++;
 	} else if (strchr("([{", mark)) {
-		ARRAY_ADD(c->groups, c->depth)->call =
-			mark == '(' ? word : none;
+		open_group(c, mark, word);
 	} else if (strchr(")]}", mark) && c->excess) {
 		c->excess--;
 	} else if (strchr(")]}", mark) && c->depth > 1) {
 		close_group(c);
+		/* conf["schema"] = ... */
+		if (mark == ']' && is_quote(c, excerpt_at(c->text, word.end)))
+			c->word = word;
 	} else if (mark == ',') {
-		c->key = top(c)->argument++ ? none : key;
+		top(c)->argument++;
+		c->key = key;
 	} else if (mark == '=' || mark == ':') {
-		c->key = word;
+		c->key = typed.end ? typed : word;
 	}
 }
 
@@ -392,6 +448,30 @@ static bool read_line_magic(struct code *c)
 	return true;
 }
 
+static void read_word(struct code *c)
+{
+	static const char *const types[] = { "str", "String", NULL };
+	struct span none = { 0, 0 };
+
+	c->word.start = c->at;
+	while (sql_is_word_byte(excerpt_at(c->text, c->at)))
+		c->at++;
+	c->word.end = c->at;
+	c->typed = span_among(c, c->word, types) ? c->key : none;
+	c->key = none;
+}
+
+/* A path without quotes, after a notebook's %pip, %fs or exclamation mark. */
+static void read_bare_path(struct code *c)
+{
+	size_t start = c->at;
+
+	while ((unsigned char)excerpt_at(c->text, c->at) > ' ' &&
+	       !is_quote(c, c->text->data[c->at]))
+		c->at++;
+	scan_locations(c->scan, c->text, start - (start > 0), c->at);
+}
+
 static void read_item(struct code *c)
 {
 	char byte = c->text->data[c->at];
@@ -401,11 +481,9 @@ static void read_item(struct code *c)
 		c->at = quote ? quote : c->at;
 		read_string(c, false);
 	} else if (sql_is_word_byte(byte)) {
-		c->key = (struct span){ 0, 0 };
-		c->word.start = c->at;
-		while (sql_is_word_byte(excerpt_at(c->text, c->at)))
-			c->at++;
-		c->word.end = c->at;
+		read_word(c);
+	} else if (excerpt_has(c->text, c->at, "/Volumes/")) {
+		read_bare_path(c);
 	} else if (is_joiner(c, c->at) && c->syntax != CODE_JSON &&
 		   (quote = string_at(c, skip_blanks(c, c->at + 1, true)))) {
 		c->at = quote;

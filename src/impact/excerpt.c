@@ -3,6 +3,7 @@
 #include "impact/excerpt.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 #include "base/str.h"
 #include "base/utf8.h"
@@ -145,6 +146,14 @@ bool excerpt_has(const struct excerpt *text, size_t offset, const char *word)
 		if (excerpt_at(text, offset) != *word)
 			return false;
 	return true;
+}
+
+bool excerpt_ends(const struct excerpt *text, size_t offset, const char *word)
+{
+	size_t length = strlen(word);
+
+	return offset >= length &&
+	       !strncasecmp(text->data + offset - length, word, length);
 }
 
 size_t excerpt_find(const struct excerpt *text, size_t offset, const char *word)

@@ -72,6 +72,8 @@ static inline char excerpt_at(const struct excerpt *text, size_t offset)
 }
 
 bool excerpt_has(const struct excerpt *text, size_t offset, const char *word);
+/* Whether the word, in any letter case, ends at an offset. */
+bool excerpt_ends(const struct excerpt *text, size_t offset, const char *word);
 /* Where word next starts, or the excerpt's length. */
 size_t excerpt_find(const struct excerpt *text, size_t offset,
 		    const char *word);

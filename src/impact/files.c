@@ -224,6 +224,17 @@ static bool declares_sources(const struct buf *text)
 	return false;
 }
 
+/* Whether a schema is a template, a block or an anchor's value. */
+static bool computes_schema(const struct buf *text)
+{
+	for (const char *at = text->data; (at = strstr(at, "schema:"));) {
+		at += strcspn(at, "{|>*\r\n");
+		if (*at && *at != '\r' && *at != '\n')
+			return true;
+	}
+	return false;
+}
+
 /* Whether a declaration could give a table of the subject, by name or by a
  * template. Failures to read are reported when the file is searched. */
 static bool read_declarations(const struct subject *subject, const char *name,
@@ -236,7 +247,7 @@ static bool read_declarations(const struct subject *subject, const char *name,
 	    (!may_be_wide(text) && !declares_sources(text)) ||
 	    text_decode(text) == TEXT_BINARY)
 		return false;
-	return subject->kind == KIND_CATALOG ||
+	return subject->kind == KIND_CATALOG || computes_schema(text) ||
 	       subject_may_be_in(subject, text->data, text->length);
 }
 

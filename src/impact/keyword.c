@@ -12,6 +12,7 @@ static const struct keyword keywords[] = {
 	{ "anti", WORD_OTHER, KIND_NONE },
 	{ "as", WORD_AS, KIND_NONE },
 	{ "asof", WORD_OTHER, KIND_NONE },
+	{ "by", WORD_CLAUSE, KIND_NONE },
 	{ "cache", WORD_COMMAND, KIND_TABLE },
 	{ "call", WORD_COMMAND, KIND_FUNCTION },
 	{ "catalog", WORD_NOUN, KIND_CATALOG },
@@ -162,6 +163,56 @@ const struct keyword *keyword_find(const struct excerpt *text,
 	return &none;
 }
 
+/* VERSION AS OF 3, SORT BY a, SAMPLE (10), and a name after a missing
+ * semicolon: each starts with what could be an alias. */
+static bool starts_clause(const struct excerpt *text,
+			  const struct sql_token *word)
+{
+	static const char *const bracketed[] = { "at", "before", "changes",
+						 "sample", NULL };
+	struct sql_token next = sql_token_at(text, word->end);
+
+	if (sql_token_is(text, &next, "as")) {
+		next = sql_token_at(text, next.end);
+		return sql_token_is(text, &next, "of");
+	}
+	return sql_token_is_mark(&next, '.') ||
+	       sql_token_is(text, &next, "by") ||
+	       (sql_token_is_mark(&next, '(') &&
+		sql_token_among(text, word, bracketed));
+}
+
+struct sql_token keyword_alias(const struct excerpt *text, size_t offset)
+{
+	struct sql_token next = sql_token_at(text, offset), none = { 0 };
+	enum keyword_role role;
+
+	if (sql_token_is(text, &next, "as"))
+		next = sql_token_at(text, next.end);
+	role = keyword_find(text, &next)->role;
+	if (!sql_token_is_name(&next) || next.templated ||
+	    (role != WORD_NONE && role != WORD_NOUN && role != WORD_FILLER &&
+	     role != WORD_TEMPORARY))
+		return none;
+	return starts_clause(text, &next) ? none : next;
+}
+
+char keyword_name_quote(const struct excerpt *text)
+{
+	static const char *const leading[] = { "from", "join", "as", NULL };
+	struct sql_token token = { 0 }, before = { 0 };
+
+	while ((token = sql_token_at(text, token.end)).type) {
+		if (token.type == SQL_QUOTED &&
+		    (token.mark == '`' || sql_token_is_mark(&before, '.') ||
+		     excerpt_at(text, token.end) == '.' ||
+		     sql_token_among(text, &before, leading)))
+			return token.mark;
+		before = token;
+	}
+	return '\0';
+}
+
 /* Python's `with open(name) as file:` starts the same way. */
 static bool starts_cte(const struct excerpt *text, struct sql_token name)
 {
@@ -212,4 +263,41 @@ bool keyword_starts_sql(const struct excerpt *text)
 		return sql_token_among(text, &first, others) &&
 		       sql_token_is_name(&next);
 	}
+}
+
+/* Whether the name after USE, UPDATE or the like is followed as in SQL. */
+static bool continues_as_sql(const struct excerpt *text, struct sql_token name)
+{
+	static const char *const clauses[] = { "set", "from", "where", NULL };
+	struct sql_token next;
+
+	do
+		sql_token_join_hyphens(text, &name);
+	while (sql_token_next_part(text, &name));
+	next = keyword_alias(text, name.end);
+	if (next.type) {
+		next = sql_token_at(text, next.end);
+		return sql_token_among(text, &next, clauses);
+	}
+	next = sql_token_at(text, name.end);
+	return !sql_token_is_name(&next) ||
+	       sql_token_among(text, &next, clauses);
+}
+
+bool keyword_starts_sentence(const struct excerpt *text)
+{
+	static const char *const everyday[] = { "use", "update", "copy",
+						"delete", NULL };
+	struct sql_token first = sql_token_at(text, 0);
+	struct sql_token next = sql_token_at(text, first.end);
+
+	if (first.type != SQL_WORD || first.templated ||
+	    text->data[first.end - 1] <= 'Z' || next.type != SQL_WORD ||
+	    keyword_find(text, &next)->role != WORD_NONE)
+		return false;
+	if (first.mark <= 'Z' &&
+	    excerpt_line_end(text, first.end) + 2 >= text->length)
+		return true;
+	return sql_token_among(text, &first, everyday) &&
+	       !continues_as_sql(text, next);
 }

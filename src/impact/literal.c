@@ -29,7 +29,7 @@ struct literal literal_read(const struct excerpt *text, size_t offset,
 	escapes = !(syntax == CODE_SCALA && literal.triple);
 	literal.raw = !escapes ||
 		      (syntax == CODE_PYTHON && has_raw_prefix(text, offset));
-	one_line = !literal.triple && syntax != CODE_JINJA;
+	one_line = !literal.triple && syntax != CODE_JINJA && quote != '`';
 	width = literal.triple ? 3 : 1;
 	literal.inner_start = offset + width;
 	for (at = literal.inner_start; at < text->length; at++) {

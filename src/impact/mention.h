@@ -56,6 +56,8 @@ struct mention {
 	bool dependent;
 	/* The table is written to or redefined, not just read. */
 	bool written;
+	/* The new name would mean a CTE or an alias here. */
+	bool captured;
 	/* It needs fixing but is not worth listing. */
 	bool silent;
 };

@@ -25,10 +25,11 @@ static bool read_magic_cell(struct scan *scan, const struct excerpt *cell)
 		return false;
 	of_cell = excerpt_at(cell, at + 1) == '%';
 	word = sql_token_at(cell, at + 1 + of_cell);
-	/* After %% the line holds options. */
-	rest = excerpt_slice(
-		cell, of_cell ? excerpt_line_end(cell, word.end) : word.end,
-		cell->length);
+	rest = excerpt_slice(cell, word.end, cell->length);
+	/* After %% the line may hold options. */
+	if (of_cell && !keyword_starts_sql(&rest))
+		rest = excerpt_slice(cell, excerpt_line_end(cell, word.end),
+				     cell->length);
 	if (sql_token_among(cell, &word, sql))
 		scan_sql(scan, &rest, NULL);
 	else if (sql_token_is(cell, &word, "scala"))
@@ -130,7 +131,7 @@ static void read_databricks_cell(struct scan *scan, const struct excerpt *text,
 	}
 	if (magic.length)
 		read_magic_cell(scan, &magic);
-	else if (comment[0] == '-')
+	if (comment[0] == '-')
 		scan_sql(scan, &plain, NULL);
 	else
 		scan_code(scan, &plain,

@@ -42,6 +42,22 @@ static void add_implied(struct buf *out, const struct scan *scan,
 	escaping_apply(out, scan->new_name, ESCAPING_PLAIN, 0);
 }
 
+static bool is_temporary(const struct scan *scan, const char *name)
+{
+	char *key = subject_key(&name, 1);
+	bool found = map_has(&scan->temporary, key);
+
+	free(key);
+	return found;
+}
+
+static bool is_captured(const struct scan *scan, const struct mention *mention)
+{
+	return mention->captured ||
+	       (mention->count == 1 && mention->kind == KIND_TABLE &&
+		is_temporary(scan, scan->new_name));
+}
+
 static void add_edit(struct scan *scan, const struct excerpt *text,
 		     const struct mention *mention,
 		     const struct finding *finding)
@@ -62,7 +78,7 @@ static void add_edit(struct scan *scan, const struct excerpt *text,
 		escaping_apply(&out, scan->new_name, part->escaping,
 			       part->quote);
 	edit.text = buf_detach(&out);
-	if (excerpt_lift(text, &edit)) {
+	if (!is_captured(scan, mention) && excerpt_lift(text, &edit)) {
 		*ARRAY_ADD(scan->edits, scan->edit_count) = edit;
 		return;
 	}
@@ -168,6 +184,21 @@ void scan_use(struct scan *scan, const struct mention *mention)
 	path_release(&place->schema);
 	for (size_t i = from; i < mention->count; i++)
 		path_push(&place->schema, mention->parts[i].text);
+}
+
+void scan_hide(struct scan *scan, const struct mention *mention)
+{
+	const char *name = mention->parts[0].text;
+	char *key = subject_key(&name, 1);
+
+	map_put(&scan->temporary, key, NULL);
+	free(key);
+}
+
+bool scan_is_hidden(const struct scan *scan, const struct mention *mention)
+{
+	return mention->count == 1 &&
+	       is_temporary(scan, mention->parts[0].text);
 }
 
 static int compare_hits(const void *left, const void *right)

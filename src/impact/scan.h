@@ -63,6 +63,10 @@ void scan_mention(struct scan *scan, const struct excerpt *text,
 /* Makes the catalog or schema that a mention names the default. */
 void scan_use(struct scan *scan, const struct mention *mention);
 
+/* From here on, the mention's one part means a temporary view. */
+void scan_hide(struct scan *scan, const struct mention *mention);
+bool scan_is_hidden(const struct scan *scan, const struct mention *mention);
+
 /* The readers. A doubt, which may be NULL, makes hits possible at best. */
 void scan_sql(struct scan *scan, const struct excerpt *text, const char *doubt);
 

@@ -54,6 +54,18 @@ void scopes_add_qualifier(struct scopes *scopes, size_t scope,
 		(struct scope_qualifier){ first, scope };
 }
 
+/* What its columns are qualified with. */
+static struct sql_token qualifier_of(const struct excerpt *text,
+				     const struct scope_source *source)
+{
+	struct sql_token last =
+		source->alias.type ? source->alias : source->name;
+
+	while (!source->alias.type && sql_token_next_part(text, &last))
+		continue;
+	return last;
+}
+
 bool scopes_have_source(const struct scopes *scopes, size_t scope,
 			const struct excerpt *text,
 			const struct sql_token *name)
@@ -62,12 +74,23 @@ bool scopes_have_source(const struct scopes *scopes, size_t scope,
 	const struct scope_source *source;
 
 	while ((source = next_source(&walk))) {
-		struct sql_token last =
-			source->alias.type ? source->alias : source->name;
+		struct sql_token last = qualifier_of(text, source);
 
-		while (!source->alias.type && sql_token_next_part(text, &last))
-			continue;
 		if (sql_token_same(text, &last, name))
+			return true;
+	}
+	return false;
+}
+
+static bool is_taken(struct source_walk walk, const struct excerpt *text,
+		     const char *name)
+{
+	const struct scope_source *source;
+
+	while (name && (source = next_source(&walk))) {
+		struct sql_token last = qualifier_of(text, source);
+
+		if (sql_token_spells(text, &last, name))
 			return true;
 	}
 	return false;
@@ -101,6 +124,7 @@ static void report_bound(struct scan *scan, const struct excerpt *text,
 				 .end = column->end,
 				 .doubt = column->doubt,
 				 .dependent = true,
+				 .captured = column->captured && length == 1,
 				 .silent = length == 1 };
 
 	for (size_t i = 0; i + length < table->count; i++)
@@ -134,7 +158,9 @@ static void bind(const struct scopes *scopes, struct scan *scan,
 		 const struct scope_qualifier *qualifier, const char *doubt)
 {
 	struct source_walk walk = { scopes, qualifier->scope, 0, 0 };
-	struct mention column = { .doubt = doubt };
+	struct mention column = {
+		.doubt = doubt, .captured = is_taken(walk, text, scan->new_name)
+	};
 	const struct scope_source *source;
 
 	mention_read(&column, text, qualifier->first, false,

@@ -8,6 +8,7 @@
 
 #include "impact/keyword.h"
 #include "impact/scope.h"
+#include "impact/settings.h"
 #include "impact/value.h"
 
 #define MAX_NESTING 128
@@ -58,6 +59,10 @@ struct reader {
 	size_t cte_count;
 	struct scopes scopes;
 	struct expectation expect;
+	/* As it was at the last {% if %}, and so is at its {% else %}. */
+	struct expectation branch;
+	/* What the statement is about, and so what CLONE or RENAME TO names. */
+	struct expectation defined;
 	/* The statement's first word; WORD_NONE before it. */
 	enum keyword_role verb;
 	bool temporary;
@@ -85,6 +90,13 @@ static bool follows(const struct reader *r, const char *word)
 	return sql_token_is(r->text, &r->previous, word);
 }
 
+static bool precedes_dotted(const struct reader *r)
+{
+	struct sql_token next = peek(r);
+
+	return sql_token_is_name(&next) && excerpt_at(r->text, next.end) == '.';
+}
+
 static void expect(struct reader *r, enum kind kind, bool source)
 {
 	r->expect = (struct expectation){ .kind = kind, .source = source };
@@ -102,6 +114,7 @@ static void begin_statement(struct reader *r)
 	r->verb = WORD_NONE;
 	r->temporary = false;
 	expect(r, KIND_NONE, false);
+	r->defined = r->expect;
 }
 
 static void add_cte(struct reader *r, struct sql_token name)
@@ -117,30 +130,36 @@ static bool is_cte(const struct reader *r, const struct sql_token *name)
 	return false;
 }
 
+static bool new_name_is_cte(const struct reader *r)
+{
+	for (size_t i = 1; i <= r->cte_count && i <= CTE_REACH; i++)
+		if (sql_token_spells(r->text, &r->ctes[r->cte_count - i],
+				     r->scan->new_name))
+			return true;
+	return false;
+}
+
 /* Takes the alias that follows a source, if there is one. */
 static struct sql_token read_alias(struct reader *r)
 {
-	struct sql_token next = peek(r), none = { 0 }, after;
-	enum keyword_role role;
+	struct sql_token alias = keyword_alias(r->text, r->at);
 
-	if (sql_token_is(r->text, &next, "as"))
-		next = sql_token_at(r->text, next.end);
-	role = keyword_find(r->text, &next)->role;
-	if (!sql_token_is_name(&next) || next.templated ||
-	    (role != WORD_NONE && role != WORD_NOUN && role != WORD_FILLER &&
-	     role != WORD_TEMPORARY))
-		return none;
-	/* VERSION AS OF 3, and a name after a missing semicolon. */
-	after = sql_token_at(r->text, next.end);
-	if (sql_token_is_mark(&after, '.'))
-		return none;
-	if (sql_token_is(r->text, &after, "as")) {
-		after = sql_token_at(r->text, after.end);
-		if (sql_token_is(r->text, &after, "of"))
-			return none;
-	}
-	r->at = next.end;
-	return next;
+	if (alias.type)
+		r->at = alias.end;
+	return alias;
+}
+
+/* (a JOIN b), STREAM(a) and TABLE(a), but not RETURNS TABLE (a int). */
+static bool opens_source(const struct reader *r)
+{
+	static const char *const leading[] = { "from", "join", "stream",
+					       "table", NULL };
+
+	if (!r->expect.source)
+		return follows(r, "table") && r->before.type == SQL_MARK &&
+		       r->depth > 1;
+	return !sql_token_is_name(&r->previous) ||
+	       sql_token_among(r->text, &r->previous, leading);
 }
 
 static void open_bracket(struct reader *r)
@@ -162,10 +181,9 @@ static void open_bracket(struct reader *r)
 		inner.cte.type = SQL_END;
 	}
 	inner.ctes = r->cte_count;
-	/* (a JOIN b), and CREATE TABLE t (LIKE u). */
-	inner.in_from = inner.is_source && !sql_token_is_name(&r->previous);
-	inner.in_from |=
-		inner.is_source && (follows(r, "from") || follows(r, "join"));
+	inner.query = !sql_token_is_name(&r->previous) ||
+		      keyword_find(r->text, &r->previous)->role != WORD_NONE;
+	inner.in_from = opens_source(r);
 	*ARRAY_ADD(r->frames, r->depth) = inner;
 	expect(r, inner.in_from ? KIND_TABLE : KIND_NONE, inner.in_from);
 }
@@ -193,6 +211,17 @@ static void close_bracket(struct reader *r)
 		scopes_add_source(&r->scopes, top(r)->scope, source);
 }
 
+static void read_comma(struct reader *r)
+{
+	expect(r, top(r)->in_from ? KIND_TABLE : KIND_NONE, top(r)->in_from);
+	r->expect.after_comma = true;
+	/* A bare name may lie in any schema of a search path. */
+	if (r->verb == WORD_SET && r->defined.kind == KIND_SCHEMA) {
+		expect(r, KIND_SCHEMA, false);
+		path_release(&r->scan->place.schema);
+	}
+}
+
 static void read_mark(struct reader *r, const struct sql_token *token)
 {
 	switch (token->mark) {
@@ -208,9 +237,7 @@ static void read_mark(struct reader *r, const struct sql_token *token)
 		begin_statement(r);
 		break;
 	case ',':
-		expect(r, top(r)->in_from ? KIND_TABLE : KIND_NONE,
-		       top(r)->in_from);
-		r->expect.after_comma = true;
+		read_comma(r);
 		break;
 	case '@':
 		/* A Snowflake stage, or else a parameter. */
@@ -253,14 +280,24 @@ static void read_select(struct reader *r)
 	frame->defining = false;
 }
 
-static void read_write(struct reader *r, const struct keyword *keyword)
+static void read_write(struct reader *r, const struct keyword *keyword,
+		       const struct sql_token *token)
 {
+	static const char *const bodies[] = { "as", "begin", "do", "then",
+					      NULL };
 	struct sql_token next = peek(r);
 
 	/* FOR UPDATE, MERGE's THEN DELETE, and functions of these names. */
 	if (r->verb == WORD_GRANT || follows(r, "for") || follows(r, "on") ||
-	    sql_token_is_mark(&next, '(') || top(r)->defining)
+	    sql_token_is_mark(&next, '('))
 		return;
+	/* The body of a task or a routine, or a script without semicolons. */
+	if (top(r)->defining &&
+	    !sql_token_among(r->text, &r->previous, bodies) &&
+	    !memchr(r->text->data + r->previous.end, '\n',
+		    token->start - r->previous.end))
+		return;
+	top(r)->defining = false;
 	top(r)->in_from = top(r)->in_with = false;
 	top(r)->query = true;
 	expect(r, KIND_TABLE, !str_eq(keyword->word, "insert"));
@@ -305,8 +342,9 @@ static void read_noun(struct reader *r, const struct keyword *keyword,
 	    (keyword->kind == KIND_FIELD && !follows(r, "on")))
 		return;
 	expect(r, keyword->kind, false);
-	r->expect.use = was.use;
 	r->expect.or_catalog = keyword->role == WORD_DATABASE;
+	r->defined = r->expect;
+	r->expect.use = was.use;
 	/* USE DATABASE x; USE SCHEMA y: this is Snowflake, and x a catalog. */
 	if (was.use && str_eq(keyword->word, "schema") &&
 	    scan->place_is_database && scan->place.schema.count == 1)
@@ -315,23 +353,33 @@ static void read_noun(struct reader *r, const struct keyword *keyword,
 
 static void read_set(struct reader *r)
 {
+	static const char *const places[] = { "catalog", "schema", NULL };
 	struct sql_token next = peek(r);
 
 	top(r)->in_from = false;
-	if (r->verb || !sql_token_is(r->text, &next, "catalog"))
+	if (r->verb)
 		return;
-	top(r)->defining = true;
-	r->expect.use = true;
+	if (sql_token_is(r->text, &next, "search_path")) {
+		/* Past TO or the equals sign. */
+		r->at = sql_token_at(r->text, next.end).end;
+		expect(r, KIND_SCHEMA, false);
+		r->defined = r->expect;
+		r->expect.use = true;
+	} else if (sql_token_among(r->text, &next, places)) {
+		top(r)->defining = r->expect.use = true;
+	}
 }
 
-/* The words after which a table comes only in some statements. */
-static bool leads_to_table(struct reader *r, const struct keyword *keyword)
+/* The words after which a name comes only in some statements. */
+static bool leads_to_name(struct reader *r, const struct keyword *keyword)
 {
 	const struct frame *frame = top(r);
 
 	switch (keyword->role) {
 	case WORD_ON:
-		return r->verb == WORD_GRANT || r->verb == WORD_SHOW;
+		return r->verb == WORD_GRANT || r->verb == WORD_SHOW ||
+		       (frame->defining &&
+			sql_token_is(r->text, &r->before, "index"));
 	case WORD_TO:
 		return follows(r, "rename");
 	case WORD_LIKE:
@@ -398,6 +446,7 @@ static void read_statement_word(struct reader *r, const struct keyword *keyword,
 	switch (keyword->role) {
 	case WORD_INTO:
 	case WORD_TABLE:
+		r->defined.kind = KIND_NONE;
 		expect(r, KIND_TABLE, was.source);
 		break;
 	case WORD_FILLER:
@@ -413,7 +462,9 @@ static void read_statement_word(struct reader *r, const struct keyword *keyword,
 		top(r)->defining |= !r->verb;
 		break;
 	case WORD_COMMAND:
-		if (r->verb && keyword->kind != KIND_FUNCTION)
+		/* The semicolon before it may be missing. */
+		if (r->verb && keyword->kind != KIND_FUNCTION &&
+		    !precedes_dotted(r))
 			break;
 		top(r)->defining = true;
 		expect(r, keyword->kind, false);
@@ -431,16 +482,19 @@ static void read_keyword(struct reader *r, const struct keyword *keyword,
 {
 	struct expectation was = r->expect;
 	enum keyword_role role = keyword->role;
+	bool leads = leads_to_name(r, keyword);
 
 	expect(r, KIND_NONE, false);
-	if (leads_to_table(r, keyword))
+	if (leads && r->defined.kind && role != WORD_ON)
+		r->expect = r->defined;
+	else if (leads)
 		expect(r, KIND_TABLE, false);
 	else if (role == WORD_SELECT)
 		read_select(r);
 	else if (role == WORD_FROM || (role == WORD_IN && r->verb == WORD_SHOW))
 		read_from(r);
 	else if (role == WORD_WRITE)
-		read_write(r, keyword);
+		read_write(r, keyword, token);
 	else if (role == WORD_SHOW && !r->verb)
 		read_show(r);
 	else if (role == WORD_USE)
@@ -466,21 +520,14 @@ static bool is_dbt_relation(const struct reader *r,
 static bool is_hidden(struct reader *r, const struct mention *name,
 		      const struct sql_token *first)
 {
-	const char *text = name->parts[0].text;
-	char *key;
-	bool hidden;
-
 	if (is_cte(r, first) || is_dbt_relation(r, first) ||
 	    (r->expect.kind == KIND_VOLUME &&
 	     sql_token_is_mark(&r->previous, '@')))
 		return true;
-	key = subject_key(&text, 1);
 	if (r->temporary && !r->expect.source)
-		map_put(&r->scan->temporary, key, NULL);
+		scan_hide(r->scan, name);
 	r->temporary = false;
-	hidden = map_has(&r->scan->temporary, key);
-	free(key);
-	return hidden;
+	return scan_is_hidden(r->scan, name);
 }
 
 static void classify(struct reader *r, struct mention *name,
@@ -525,6 +572,7 @@ static void read_expected(struct reader *r, const struct sql_token *first)
 		 ((is_source && top(r)->in_from) ||
 		  sql_token_is(r->text, first, "identifier"));
 	classify(r, &name, first, called);
+	name.captured = name.count == 1 && new_name_is_cte(r);
 	source.is_table = name.count > 1 || !kind_is_object(name.kind) ||
 			  (!called && !is_hidden(r, &name, first));
 	if (source.is_table && name.kind != KIND_FIELD)
@@ -593,15 +641,13 @@ static void read_string(struct reader *r, const struct sql_token *token)
 		scan_locations(r->scan, r->text, token->inner_start,
 			       token->inner_end);
 		return;
+	} else if (sql_token_is_mark(&r->previous, '=')) {
+		/* WHERE table_schema = 'sales' */
+		context.kind = setting_kind(r->scan->subject,
+					    r->text->data + word->start,
+					    word->end - word->start);
 	}
-	if (token->inner_start == token->start + 1) {
-		value = excerpt_begin(r->text, ESCAPING_DOUBLING, token->mark);
-		excerpt_add_escaped(&value, token->inner_start,
-				    token->inner_end);
-	} else {
-		value = excerpt_slice(r->text, token->inner_start,
-				      token->inner_end);
-	}
+	value = value_of_sql_string(r->text, token);
 	scan_value(r->scan, &value, &context);
 	excerpt_release(&value);
 }
@@ -631,6 +677,11 @@ static bool is_keyword_here(const struct reader *r,
 	if (r->expect.source && !str_eq(keyword->word, "only") &&
 	    !str_eq(keyword->word, "stream"))
 		return false;
+	role = keyword_find(r->text, &r->previous)->role;
+	if (keyword->role != WORD_FILLER &&
+	    (role == WORD_NOUN || role == WORD_DATABASE ||
+	     follows(r, "exists")))
+		return false;
 	next = peek(r);
 	role = keyword_find(r->text, &next)->role;
 	return sql_token_is_name(&next) &&
@@ -640,27 +691,29 @@ static bool is_keyword_here(const struct reader *r,
 		role == WORD_TABLE || role == WORD_INTO);
 }
 
-/* Reads the paths and Jinja within a name, and returns its number of parts. */
-static size_t read_parts(struct reader *r, struct sql_token part)
+/* Reads the paths and Jinja within a name, moves on to its last part, and
+ * returns the number of parts. */
+static size_t read_parts(struct reader *r, struct sql_token *part)
 {
 	size_t count = 0;
 
 	do {
-		if (part.templated || part.type == SQL_QUOTED)
-			scan_jinja(r->scan, r->text, part.inner_start,
-				   part.inner_end);
-		if (part.type == SQL_QUOTED)
-			scan_locations(r->scan, r->text, part.inner_start,
-				       part.inner_end);
-		r->at = part.end;
+		if (part->templated || part->type == SQL_QUOTED)
+			scan_jinja(r->scan, r->text, part->inner_start,
+				   part->inner_end);
+		if (part->type == SQL_QUOTED)
+			scan_locations(r->scan, r->text, part->inner_start,
+				       part->inner_end);
+		r->at = part->end;
 		count++;
-	} while (sql_token_next_part(r->text, &part));
+	} while (sql_token_next_part(r->text, part));
 	return count;
 }
 
 static void read_name(struct reader *r, const struct sql_token *token)
 {
-	size_t parts = read_parts(r, *token);
+	struct sql_token last = *token;
+	size_t parts = read_parts(r, &last);
 	const struct keyword *keyword = keyword_find(r->text, token);
 	const char *bytes = r->text->data + token->start;
 
@@ -684,25 +737,23 @@ static void read_name(struct reader *r, const struct sql_token *token)
 	/* {{ config() }} does not begin the statement. */
 	if (!r->verb && !token->templated)
 		r->verb = WORD_OTHER;
-	r->last_word = *token;
+	r->last_word = last;
 }
 
-/* Quotes that a patch adds should be those that the text uses already. */
-static void choose_quote(struct scan *scan, const struct excerpt *text)
+static void read_block(struct reader *r, const struct sql_token *block)
 {
-	struct sql_token token = { 0 }, before = { 0 };
-	static const char *const leading[] = { "from", "join", "as", NULL };
+	static const char *const others[] = { "else", "elif", NULL };
+	struct sql_token tag = sql_block_tag(r->text, block);
 
-	while ((token = sql_token_at(text, token.end)).type) {
-		if (token.type == SQL_QUOTED &&
-		    (token.mark == '`' || sql_token_is_mark(&before, '.') ||
-		     excerpt_at(text, token.end) == '.' ||
-		     sql_token_among(text, &before, leading))) {
-			scan->quote = token.mark;
-			return;
-		}
-		before = token;
-	}
+	scan_jinja(r->scan, r->text, block->start, block->end);
+	if (sql_token_is(r->text, &tag, "if"))
+		r->branch = r->expect;
+	else if (sql_token_among(r->text, &tag, others) && r->branch.kind)
+		r->expect = r->branch;
+	else if (sql_token_is(r->text, &tag, "endif"))
+		r->branch.kind = KIND_NONE;
+	else if (sql_token_is(r->text, &tag, "endmacro"))
+		begin_statement(r);
 }
 
 void scan_sql(struct scan *scan, const struct excerpt *text, const char *doubt)
@@ -713,12 +764,16 @@ void scan_sql(struct scan *scan, const struct excerpt *text, const char *doubt)
 	if (text->depth > EXCERPT_MAX_DEPTH)
 		return;
 	if (scan->new_name && !scan->quote)
-		choose_quote(scan, text);
+		scan->quote = keyword_name_quote(text);
 	begin_statement(&r);
 	while ((token = peek(&r)).type != SQL_END) {
 		r.at = token.end;
+		if (!text->parent && token.inner_start > token.start &&
+		    token.inner_end == text->length)
+			scan->problem = "a quote or a template is never "
+					"closed, so read only in part";
 		if (token.type == SQL_BLOCK) {
-			scan_jinja(scan, text, token.start, token.end);
+			read_block(&r, &token);
 			continue;
 		}
 		if (token.type == SQL_MARK) {

@@ -45,6 +45,18 @@ static size_t block_comment_end(const struct excerpt *text, size_t start)
 	return first + 2;
 }
 
+/* Redshift's #name is a temporary table, and no comment. */
+static bool starts_temporary(const struct excerpt *text, size_t at)
+{
+	static const char *const leading[] = { "from ",	 "join ",   "into ",
+					       "table ", "exists ", "update " };
+
+	for (size_t i = 0; i < ARRAY_SIZE(leading); i++)
+		if (excerpt_ends(text, at, leading[i]))
+			return sql_is_word_byte(excerpt_at(text, at + 1));
+	return false;
+}
+
 static size_t comment_end(const struct excerpt *text, size_t at)
 {
 	char next = excerpt_at(text, at + 1);
@@ -55,7 +67,8 @@ static size_t comment_end(const struct excerpt *text, size_t at)
 	case '-':
 		return next == '-' ? excerpt_line_end(text, at) : at;
 	case '#':
-		return sql_is_word_byte(before) || next == '>'
+		return sql_is_word_byte(before) || next == '>' ||
+				       starts_temporary(text, at)
 			       ? at
 			       : excerpt_line_end(text, at);
 	case '/':
@@ -125,6 +138,18 @@ static size_t jinja_end(const struct excerpt *text, size_t at)
 	return close ? close + 2 : at;
 }
 
+/* A parameter or a client's variable that starts a name: :db.s.t, &db.s.t. */
+static size_t qualifier_end(const struct excerpt *text, size_t at)
+{
+	size_t end = at + 1;
+
+	if (at && !strchr(" \t\r\n(,", text->data[at - 1]))
+		return at;
+	while (sql_is_word_byte(excerpt_at(text, end)))
+		end++;
+	return end > at + 1 && excerpt_at(text, end) == '.' ? end : at;
+}
+
 size_t sql_template_end(const struct excerpt *text, size_t at)
 {
 	char next = excerpt_at(text, at + 1);
@@ -147,7 +172,9 @@ size_t sql_template_end(const struct excerpt *text, size_t at)
 	case '&':
 		/* SnowSQL's &{name}, and Snowflake CLI's <% name %>. */
 		end = next == '{' ? brace_end(text, at + 1) : at;
-		return end > at + 1 ? end : at;
+		return end > at + 1 ? end : qualifier_end(text, at);
+	case ':':
+		return qualifier_end(text, at);
 	case '<':
 		end = next == '%' ? find_near(text, at + 2, 64, "%>") : 0;
 		return end ? end + 2 : at;
@@ -178,7 +205,8 @@ static void read_word(const struct excerpt *text, struct sql_token *token,
 		       (c != '\xc2' || excerpt_at(text, at + 1) != '\xa0'))
 			at++;
 		token->end = token->inner_end = at;
-		if (c != '{' && c != '$' && c != '%' && c != '&' && c != '<')
+		if (c != '{' && c != '$' && c != '%' && c != '&' && c != '<' &&
+		    c != ':')
 			return;
 		end = sql_template_end(text, at);
 		if (end > at && !sql_token_among(text, token, openers)) {
@@ -305,6 +333,15 @@ struct sql_token sql_token_at(const struct excerpt *text, size_t offset)
 	return token;
 }
 
+struct sql_token sql_block_tag(const struct excerpt *text,
+			       const struct sql_token *block)
+{
+	char trim = excerpt_at(text, block->inner_start);
+
+	return sql_token_at(text,
+			    block->inner_start + (trim == '-' || trim == '+'));
+}
+
 bool sql_token_is(const struct excerpt *text, const struct sql_token *token,
 		  const char *word)
 {
@@ -333,6 +370,15 @@ bool sql_token_same(const struct excerpt *text, const struct sql_token *a,
 	return length == b->inner_end - b->inner_start &&
 	       !strncasecmp(text->data + a->inner_start,
 			    text->data + b->inner_start, length);
+}
+
+bool sql_token_spells(const struct excerpt *text, const struct sql_token *token,
+		      const char *name)
+{
+	size_t length = token->inner_end - token->inner_start;
+
+	return name && strlen(name) == length &&
+	       !strncasecmp(text->data + token->inner_start, name, length);
 }
 
 void sql_token_join_hyphens(const struct excerpt *text, struct sql_token *token)

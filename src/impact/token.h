@@ -35,6 +35,9 @@ struct sql_token {
 
 /* The first token from an offset on. */
 struct sql_token sql_token_at(const struct excerpt *text, size_t offset);
+/* The first word of a SQL_BLOCK. */
+struct sql_token sql_block_tag(const struct excerpt *text,
+			       const struct sql_token *block);
 /* Whether it is that word, given in lower case, in any letter case. */
 bool sql_token_is(const struct excerpt *text, const struct sql_token *token,
 		  const char *word);
@@ -44,6 +47,9 @@ bool sql_token_among(const struct excerpt *text, const struct sql_token *token,
 /* Whether two identifiers are the same but for quotes and letter case. */
 bool sql_token_same(const struct excerpt *text, const struct sql_token *a,
 		    const struct sql_token *b);
+/* The same for an identifier and a name, which may be NULL. */
+bool sql_token_spells(const struct excerpt *text, const struct sql_token *token,
+		      const char *name);
 
 static inline bool sql_token_is_name(const struct sql_token *token)
 {

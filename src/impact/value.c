@@ -5,14 +5,9 @@
 #include <strings.h>
 
 #include "impact/keyword.h"
+#include "impact/settings.h"
 
-/* Whether the word, in any letter case, ends at an offset. */
-static bool ends_with_word(const char *bytes, size_t at, const char *word)
-{
-	size_t length = strlen(word);
-
-	return at >= length && !strncasecmp(bytes + at - length, word, length);
-}
+static const char maybe_prose[] = "in text that may not be SQL";
 
 static bool opens_name(const struct excerpt *text, size_t at)
 {
@@ -24,14 +19,14 @@ static bool opens_name(const struct excerpt *text, size_t at)
 		before--;
 	if (before && bytes[before - 1] == '.')
 		return true;
-	if (ends_with_word(bytes, before, "table(f"))
+	if (excerpt_ends(text, before, "table(f"))
 		return true;
 	while (before && (unsigned char)bytes[before - 1] <= ' ')
 		before--;
-	return (ends_with_word(bytes, before, "from") ||
-		ends_with_word(bytes, before, "join") ||
-		ends_with_word(bytes, before, "into") ||
-		ends_with_word(bytes, before, "table")) &&
+	return (excerpt_ends(text, before, "from") ||
+		excerpt_ends(text, before, "join") ||
+		excerpt_ends(text, before, "into") ||
+		excerpt_ends(text, before, "table")) &&
 	       !dbt_is_relation(text, at);
 }
 
@@ -58,6 +53,32 @@ bool value_may_matter(const struct scan *scan, const struct excerpt *text,
 
 	return subject_may_be_in(scan->subject, bytes, end - start) ||
 	       value_has_template(bytes, end - start);
+}
+
+static bool is_joined_to_variable(const struct excerpt *text,
+				  const struct sql_token *string)
+{
+	struct sql_token next = sql_token_at(text, string->end);
+
+	return excerpt_has(text, next.start, "||") &&
+	       sql_token_at(text, next.start + 2).type != SQL_STRING;
+}
+
+struct excerpt value_of_sql_string(const struct excerpt *text,
+				   const struct sql_token *token)
+{
+	size_t start = token->inner_start, end = token->inner_end;
+	struct excerpt value;
+
+	if (start != token->start + 1)
+		return excerpt_slice(text, start, end);
+	value = excerpt_begin(text, ESCAPING_DOUBLING, token->mark);
+	if (excerpt_at(text, start) == '.')
+		excerpt_add_instead(&value, start, start, "{}");
+	excerpt_add_escaped(&value, start, end);
+	if (text->data[end - 1] == '.' || is_joined_to_variable(text, token))
+		excerpt_add_instead(&value, end, end, "{}");
+	return value;
 }
 
 static bool is_path_byte(char c)
@@ -157,7 +178,7 @@ void scan_locations(struct scan *scan, const struct excerpt *text, size_t start,
 		     at++) {
 			bool nested = at > start &&
 				      sql_is_word_byte(text->data[at - 1]) &&
-				      !ends_with_word(text->data, at, "/dbfs");
+				      !excerpt_ends(text, at, "/dbfs");
 
 			if (!nested || locations[i].kind == KIND_METALAKE)
 				read_location(scan, text, &locations[i], at,
@@ -203,7 +224,10 @@ static bool read_whole_name(struct scan *scan, const struct excerpt *value,
 	for (size_t i = 0; context->unquoted && i < name.count; i++)
 		if (name.parts[i].style == PART_BARE)
 			name.parts[i].style = PART_PATH;
-	if (whole && (name.kind || name.count > 1))
+	if (whole && context->hides)
+		scan_hide(scan, &name);
+	else if (whole && (name.kind || name.count > 1) &&
+		 !(name.kind == KIND_TABLE && scan_is_hidden(scan, &name)))
 		scan_mention(scan, value, &name);
 	if (whole && context->use)
 		scan_use(scan, &name);
@@ -226,21 +250,74 @@ static bool is_path(const struct excerpt *value)
 	       !memchr(value->data, ' ', value->length);
 }
 
+/* Where the next --option of a command starts, or the length. */
+static size_t find_option(const struct excerpt *text, size_t at)
+{
+	for (; (at = excerpt_find(text, at, "--")) < text->length; at++)
+		if (sql_is_word_byte(excerpt_at(text, at + 2)) &&
+		    (!at || (unsigned char)text->data[at - 1] <= ' '))
+			break;
+	return at;
+}
+
+/* Reads the word after the option at an offset, and returns its start. */
+static size_t read_option(struct scan *scan, const struct excerpt *text,
+			  size_t start)
+{
+	struct value_context context = { .doubt = "an option of a command" };
+	size_t at = start, end;
+	struct excerpt word;
+
+	while (sql_is_word_byte(excerpt_at(text, at)) ||
+	       excerpt_at(text, at) == '-')
+		at++;
+	context.kind =
+		setting_kind(scan->subject, text->data + start, at - start);
+	at += at < text->length;
+	for (end = at; (unsigned char)excerpt_at(text, end) > ' ';)
+		end++;
+	word = excerpt_slice(text, at, end);
+	read_whole_name(scan, &word, &context);
+	return at;
+}
+
+/* Prose, a piece of a query, or a command, whose options are no comments. */
+static void read_other_text(struct scan *scan, const struct excerpt *text)
+{
+	for (size_t at = 0; at < text->length;) {
+		size_t option = find_option(text, at);
+		struct excerpt piece = excerpt_slice(text, at, option);
+
+		scan_sql(scan, &piece, maybe_prose);
+		at = option < text->length ? read_option(scan, text, option)
+					   : option;
+	}
+}
+
 void scan_value(struct scan *scan, const struct excerpt *value,
 		const struct value_context *context)
 {
+	bool starts_sql = keyword_starts_sql(value);
+	bool sentence = starts_sql && keyword_starts_sentence(value);
+
 	if (value->depth > EXCERPT_MAX_DEPTH)
 		return;
+	if (context->in_prose) {
+		if (starts_sql && !sentence)
+			scan_sql(scan, value, maybe_prose);
+		return;
+	}
 	scan_locations(scan, value, 0, value->length);
-	if (context->is_sql || keyword_starts_sql(value)) {
+	if (context->is_sql || (starts_sql && (!sentence || context->in_sql))) {
 		scan_sql(scan, value, context->doubt);
-	} else if (read_whole_name(scan, value, context)) {
+	} else if (find_option(value, 0) == value->length &&
+		   read_whole_name(scan, value, context)) {
 		scan_jinja(scan, value, 0, value->length);
 	} else if (starts_code(value)) {
 		scan_code(scan, value, CODE_JINJA);
 	} else if (context->is_body) {
 		scan_code(scan, value, CODE_PYTHON);
 	} else if (!context->in_sql && !is_path(value)) {
-		scan_sql(scan, value, "in text that may not be SQL");
+		read_other_text(scan, value);
 	}
 }

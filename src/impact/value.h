@@ -21,6 +21,10 @@ struct value_context {
 	bool in_sql;
 	/* It is the body of a routine, in SQL or another language. */
 	bool is_body;
+	/* It stands where prose is usual, so only a statement counts. */
+	bool in_prose;
+	/* It makes a temporary view of that name. */
+	bool hides;
 	const char *doubt;
 };
 
@@ -29,6 +33,11 @@ bool value_may_matter(const struct scan *scan, const struct excerpt *text,
 		      size_t start, size_t end);
 /* Whether the bytes may hold a name that is, in part or whole, a template. */
 bool value_has_template(const char *bytes, size_t length);
+
+/* What a string token says, with a template for what is joined to it. The
+ * caller releases it. */
+struct excerpt value_of_sql_string(const struct excerpt *text,
+				   const struct sql_token *token);
 
 void scan_value(struct scan *scan, const struct excerpt *value,
 		const struct value_context *context);

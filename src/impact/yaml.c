@@ -11,6 +11,15 @@
 
 #define MAX_NESTING 128
 
+/* What dbt says of a source or of one of its tables. */
+enum source_key {
+	KEY_NAME,
+	KEY_DATABASE,
+	KEY_SCHEMA,
+	KEY_IDENTIFIER,
+	KEY_COUNT
+};
+
 /* An open mapping or sequence. */
 struct level {
 	bool mapping;
@@ -19,10 +28,15 @@ struct level {
 	char *key;
 	int key_column;
 	struct settings settings;
-	/* The value of "name". */
-	struct part name;
-	/* A source's tables, which wait for its schema. */
-	struct settings *tables;
+	/* The value of "name", or a list's last --option: what the value that
+	 * comes next is for. */
+	char *label;
+	/* Absent where the text is NULL. */
+	struct part source[KEY_COUNT];
+	/* It takes further keys from elsewhere, by "<<". */
+	bool merges;
+	/* The identifiers of a source's tables, which wait for its schema. */
+	struct part *tables;
 	struct strlist table_names;
 	size_t table_count;
 };
@@ -68,59 +82,93 @@ static bool is_source_table(struct walk *w)
 	return is_source(w, 2) && str_eq(above(w, 2)->key, "tables");
 }
 
-static struct part implied(const struct part *name, const char *key)
+static enum source_key source_key_of(struct walk *w)
 {
-	struct part part = *name;
+	static const struct {
+		const char *word;
+		enum source_key key;
+	} keys[] = {
+		{ "name", KEY_NAME },
+		{ "database", KEY_DATABASE },
+		{ "catalog", KEY_DATABASE },
+		{ "project", KEY_DATABASE },
+		{ "schema", KEY_SCHEMA },
+		{ "dataset", KEY_SCHEMA },
+		{ "identifier", KEY_IDENTIFIER },
+	};
 
-	part.text = xstrdup(name->text);
-	part.style = PART_IMPLIED;
-	part.key = key;
-	return part;
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (str_eq(above(w, 0)->key, keys[i].word))
+			return is_source(w, 0) || is_source_table(w)
+				       ? keys[i].key
+				       : KEY_COUNT;
+	return KEY_COUNT;
+}
+
+static char *template_text(void)
+{
+	return xasprintf("%c", TEMPLATE_MARK);
+}
+
+/* dbt fills in a missing key from "name". */
+static void imply(struct level *level, enum source_key which, const char *key)
+{
+	struct part *part = &level->source[which];
+
+	if (part->text)
+		return;
+	*part = level->source[KEY_NAME];
+	part->text = level->merges ? template_text() : xstrdup(part->text);
+	part->style = PART_IMPLIED;
+	part->key = key;
 }
 
 static void keep_table(struct walk *w)
 {
 	struct level *table = above(w, 0), *source = above(w, 2);
 
-	if (!table->settings.parts[SETTING_TABLE].text)
-		settings_set(&table->settings, SETTING_TABLE,
-			     implied(&table->name, "identifier"));
-	*ARRAY_ADD(source->tables, source->table_count) = table->settings;
-	strlist_add(&source->table_names, table->name.text);
-	table->settings = (struct settings){ 0 };
+	/* What tables share by "<<" is their tests, not their identifier. */
+	table->merges = false;
+	imply(table, KEY_IDENTIFIER, "identifier");
+	*ARRAY_ADD(source->tables, source->table_count) =
+		table->source[KEY_IDENTIFIER];
+	table->source[KEY_IDENTIFIER].text = NULL;
+	strlist_add(&source->table_names, table->source[KEY_NAME].text);
 }
 
 static void record_source(struct walk *w, const struct level *level)
 {
-	const struct part *parts = level->settings.parts;
 	struct dbt_source *source =
 		ARRAY_ADD(w->sources->items, w->sources->count);
 
-	source->name = xstrdup(level->name.text);
-	source->database = xstrdup(parts[SETTING_CATALOG].text);
-	source->schema = xstrdup(parts[SETTING_SCHEMA].text);
+	source->name = xstrdup(level->source[KEY_NAME].text);
+	source->database = xstrdup(level->source[KEY_DATABASE].text);
+	source->schema = xstrdup(level->source[KEY_SCHEMA].text);
 	source->project = xstrdup(w->project);
 	for (size_t i = 0; i < level->table_count; i++)
 		props_set(&source->identifiers, level->table_names.items[i],
-			  level->tables[i].parts[SETTING_TABLE].text);
+			  level->tables[i].text);
 }
 
 static void report_source(struct walk *w, const struct level *level)
 {
-	const struct part *parts = level->settings.parts;
+	const struct part *parts = level->source;
 	struct mention name = { .scattered = true, .dependent = true };
 
-	if (parts[SETTING_CATALOG].text) {
+	if (parts[KEY_DATABASE].text) {
 		name.kind = KIND_CATALOG;
-		mention_add(&name, &parts[SETTING_CATALOG]);
+		mention_add(&name, &parts[KEY_DATABASE]);
 		scan_mention(w->scan, w->text, &name);
+	} else if (parts[KEY_SCHEMA].style == PART_IMPLIED &&
+		   !level->table_count) {
+		name.doubt = "may not be a source of dbt";
 	}
 	name.kind = KIND_SCHEMA;
-	mention_add(&name, &parts[SETTING_SCHEMA]);
+	mention_add(&name, &parts[KEY_SCHEMA]);
 	scan_mention(w->scan, w->text, &name);
 	name.kind = KIND_TABLE;
 	for (size_t i = 0; i < level->table_count; i++) {
-		mention_add(&name, &level->tables[i].parts[SETTING_TABLE]);
+		mention_add(&name, &level->tables[i]);
 		scan_mention(w->scan, w->text, &name);
 		mention_drop_last(&name);
 	}
@@ -130,16 +178,10 @@ static void report_source(struct walk *w, const struct level *level)
 static void close_source(struct walk *w)
 {
 	struct level *level = above(w, 0);
-	struct part *parts = level->settings.parts;
 
-	if (parts[SETTING_DATABASE].text) {
-		settings_set(&level->settings, SETTING_CATALOG,
-			     parts[SETTING_DATABASE]);
-		parts[SETTING_DATABASE].text = NULL;
-	}
-	if (!parts[SETTING_SCHEMA].text)
-		settings_set(&level->settings, SETTING_SCHEMA,
-			     implied(&level->name, "schema"));
+	imply(level, KEY_SCHEMA, "schema");
+	if (level->merges)
+		imply(level, KEY_DATABASE, "database");
 	if (w->scan)
 		report_source(w, level);
 	else
@@ -150,9 +192,9 @@ static void close_level(struct walk *w)
 {
 	struct level *level = above(w, 0);
 
-	if (level->name.text && is_source_table(w)) {
+	if (level->source[KEY_NAME].text && is_source_table(w)) {
 		keep_table(w);
-	} else if (level->name.text && is_source(w, 0)) {
+	} else if (level->source[KEY_NAME].text && is_source(w, 0)) {
 		close_source(w);
 	} else if (w->scan) {
 		for (size_t i = 1; i < w->depth; i++)
@@ -161,11 +203,13 @@ static void close_level(struct walk *w)
 		settings_report(&level->settings, w->scan, w->text);
 	}
 	for (size_t i = 0; i < level->table_count; i++)
-		settings_release(&level->tables[i]);
+		free(level->tables[i].text);
 	free(level->tables);
 	strlist_release(&level->table_names);
 	settings_release(&level->settings);
-	free(level->name.text);
+	for (size_t i = 0; i < KEY_COUNT; i++)
+		free(level->source[i].text);
+	free(level->label);
 	str_set(&level->key, NULL);
 	if (--w->depth)
 		str_set(&above(w, 0)->key, NULL);
@@ -202,10 +246,9 @@ static struct part locate(struct walk *w, const yaml_event_t *event)
 	return part;
 }
 
-static void read_text(struct walk *w, const struct part *part, bool is_table)
+static void read_text(struct walk *w, const struct part *part,
+		      struct value_context context)
 {
-	struct value_context context = { .kind = is_table ? KIND_TABLE
-							  : KIND_NONE };
 	struct excerpt value =
 		excerpt_begin(w->text, part->escaping, part->quote);
 
@@ -223,70 +266,127 @@ static char *setting_text(const yaml_event_t *event)
 		excerpt_whole((const char *)event->data.scalar.value,
 			      event->data.scalar.length);
 
+	if (excerpt_find(&value, 0, "{%") < value.length)
+		return template_text();
+	while (value.length &&
+	       (unsigned char)value.data[value.length - 1] <= ' ')
+		value.length--;
 	return part_read(&value, 0, value.length, PART_VALUE, '\0').text;
+}
+
+/* Takes over the part's text. */
+static void set_source_key(struct walk *w, enum source_key key,
+			   struct part part)
+{
+	struct level *level = above(w, 0);
+	const char *data = w->text->data;
+
+	/* A block scalar has blanks around it. */
+	while (part.start < part.end && (unsigned char)data[part.start] <= ' ')
+		part.start++;
+	while (part.start < part.end &&
+	       (unsigned char)data[part.end - 1] <= ' ')
+		part.end--;
+	part.indent = level->flow ? -1 : level->key_column;
+	free(level->source[key].text);
+	level->source[key] = part;
+}
+
+/* What the value that comes next is for, or "". */
+static const char *key_of(struct walk *w)
+{
+	static const char *const labelled[] = { "default", "value", NULL };
+	struct level *level = above(w, 0);
+	const char *key = level->key;
+
+	if (!key || str_among(key, labelled))
+		key = level->label ? level->label : above(w, 1)->key;
+	return key ? key : "";
 }
 
 static void read_value(struct walk *w, const yaml_event_t *event)
 {
 	struct level *level = above(w, 0);
-	const char *key = level->mapping ? level->key : above(w, 1)->key;
-	enum setting setting =
-		key ? setting_for_key(key, strlen(key)) : SETTING_COUNT;
+	const char *key = key_of(w);
+	enum setting setting = setting_for_key(key, strlen(key));
+	enum source_key source_key = source_key_of(w);
+	struct value_context context = { .in_prose = setting_is_prose(
+						 key, strlen(key)) };
 	struct part part = locate(w, event);
-	bool in_source = is_source(w, 0) || is_source_table(w), dotted;
 
-	if (key && setting_is_prose(key, strlen(key)))
-		return;
 	part.text = setting_text(event);
-	part.indent = level->flow ? -1 : level->key_column;
-	dotted = strchr(part.text, '.') != NULL;
-	if (level->mapping && in_source && str_eq(key, "name")) {
-		free(level->name.text);
-		level->name = part;
-	} else if (level->mapping && setting != SETTING_COUNT && *part.text &&
-		   part.escaping != ESCAPING_NONE &&
-		   (in_source || !strpbrk(part.text, "./"))) {
-		settings_set(&level->settings, setting, part);
+	if (source_key != KEY_COUNT && *part.text) {
+		set_source_key(w, source_key, part);
+	} else if ((level->mapping || level->label) &&
+		   setting != SETTING_COUNT && *part.text &&
+		   *part.text != '-' && part.escaping != ESCAPING_NONE &&
+		   !strpbrk(part.text, "./")) {
+		settings_add(&level->settings, key, strlen(key), part);
 		level->settings.custom_schema |=
 			key[0] == '+' || str_eq(above(w, 1)->key, "config");
 	} else {
+		if (setting == SETTING_TABLE && strchr(part.text, '.'))
+			context.kind = KIND_TABLE;
 		if (w->scan)
-			read_text(w, &part, dotted && setting == SETTING_TABLE);
+			read_text(w, &part, context);
 		free(part.text);
 	}
+}
+
+/* Anchors are not followed, so what one stands for is as good as a template. */
+static void read_alias(struct walk *w, const yaml_event_t *event)
+{
+	struct level *level = above(w, 0);
+	enum source_key key = source_key_of(w);
+
+	if (key != KEY_COUNT) {
+		struct part part = locate(w, event);
+
+		part.text = template_text();
+		set_source_key(w, key, part);
+	}
+	level->merges |= str_eq(level->key, "<<");
+	str_set(&level->key, level->mapping && !level->key ? "" : NULL);
 }
 
 static void read_scalar(struct walk *w, const yaml_event_t *event)
 {
 	struct level *level = above(w, 0);
+	const char *value = (const char *)event->data.scalar.value;
 
 	if (level->mapping && !level->key) {
 		struct part key;
 
-		level->key = xstrdup((const char *)event->data.scalar.value);
+		level->key = xstrdup(value);
 		level->key_column = (int)event->start_mark.column;
 		/* Tables as keys, as in a list of grants. */
 		key = locate(w, event);
 		if (w->scan && strchr(level->key, '.'))
-			read_text(w, &key, false);
+			read_text(w, &key, (struct value_context){ 0 });
 		return;
 	}
 	read_value(w, event);
+	if (!level->mapping)
+		str_set(&level->label,
+			str_starts(value, "--") && !strchr(value, '=') ? value
+								       : NULL);
+	else if (str_eq(level->key, "name"))
+		str_set(&level->label, value);
 	str_set(&level->key, NULL);
 }
 
 /* Returns false if the document is nested too deeply. */
 static bool read_event(struct walk *w, const yaml_event_t *event)
 {
-	struct level *level = above(w, 0);
 	bool is_mapping = event->type == YAML_MAPPING_START_EVENT;
+	struct level *level;
 
 	switch (event->type) {
 	case YAML_SCALAR_EVENT:
 		read_scalar(w, event);
 		break;
 	case YAML_ALIAS_EVENT:
-		str_set(&level->key, level->mapping && !level->key ? "" : NULL);
+		read_alias(w, event);
 		break;
 	case YAML_MAPPING_START_EVENT:
 	case YAML_SEQUENCE_START_EVENT:

@@ -101,16 +101,32 @@ static bool check(const struct subject *subject, const struct sample *sample)
 	return right;
 }
 
-static void check_all(enum kind kind, const char *name,
-		      const struct sample *samples, size_t count)
+/* Frees the subject. */
+static void check_each(struct subject *subject, const struct sample *samples,
+		       size_t count)
 {
-	struct subject *subject = subject_of(kind, name);
 	size_t wrong = 0;
 
 	for (size_t i = 0; i < count; i++)
 		wrong += !check(subject, &samples[i]);
 	subject_free(subject);
 	assert_int_equal(wrong, 0);
+}
+
+static void check_all(enum kind kind, const char *name,
+		      const struct sample *samples, size_t count)
+{
+	check_each(subject_of(kind, name), samples, count);
+}
+
+/* As on a server with one catalog, where more is certain and so is patched. */
+static void check_sole(enum kind kind, const char *name,
+		       const struct sample *samples, size_t count)
+{
+	struct subject *subject = subject_of(kind, name);
+
+	subject->sole = true;
+	check_each(subject, samples, count);
 }
 
 static void every_quoting_style_is_kept(void **state UNUSED)
@@ -641,6 +657,305 @@ static void a_metalake_is_named_by_settings(void **state UNUSED)
 	check_all(KIND_METALAKE, "", samples, ARRAY_SIZE(samples));
 }
 
+static void
+a_name_without_its_catalog_is_found_in_any_place(void **state UNUSED)
+{
+	static const struct sample samples[] = {
+		{ SQL, "C", "select * into #recent from ^sales^.orders", NULL,
+		  NULL },
+		{ SQL, "C", "create table #t as select * from ^sales^.orders",
+		  NULL, NULL },
+		{ SQL, "C", "\\cd data\n\\copy ^sales^.a from a.csv", NULL,
+		  NULL },
+		{ SQL, "", "select 1 #from sales.orders", NULL, NULL },
+		{ SQL, "CC",
+		  "select * from stream(^sales^.orders) join "
+		  "f(table(^sales^.b))",
+		  NULL, NULL },
+		{ SQL, "C", "create task t as update ^sales^.orders set x = 1",
+		  NULL, NULL },
+		{ SQL, "CC",
+		  "create procedure p() begin merge into ^sales^.a using "
+		  "^sales^.b on x; end",
+		  NULL, NULL },
+		{ SQL, "C",
+		  "from {% if x %} hr.a {% else %} ^sales^.orders {% endif %}",
+		  NULL, NULL },
+		{ SQL, "C",
+		  "{% macro a() %} grant all on t to r {% endmacro %}\n"
+		  "{% macro b() %} select 1 from ^sales^.a {% endmacro %}",
+		  NULL, NULL },
+		{ SQL, "C",
+		  "with a as ({{ columns() }} from ^sales^.orders) table a",
+		  NULL, NULL },
+		{ SQL, "CC",
+		  "create schema copy clone main.^sales^; alter schema x swap "
+		  "with ^sales^",
+		  NULL, NULL },
+		{ SQL, "CC",
+		  "set search_path to ^sales^, public; set schema ^sales^",
+		  NULL, NULL },
+		{ SQL, "P",
+		  "select * from information_schema.tables where table_schema "
+		  "= 'sales' and team = 'sales'",
+		  NULL, NULL },
+		{ SQL, "C",
+		  "create procedure p() language javascript as $$\n"
+		  "run({sqlText: `delete\n"
+		  "from ^sales^.orders`}) $$",
+		  NULL, NULL },
+	};
+
+	check_sole(KIND_SCHEMA, "main.sales", samples, ARRAY_SIZE(samples));
+}
+
+static void a_name_that_sql_puts_together_is_listed(void **state UNUSED)
+{
+	static const struct sample samples[] = {
+		{ SQL, "P",
+		  "select * from identifier(:catalog || '.sales.orders')", NULL,
+		  NULL },
+		{ SQL, "C",
+		  "select * from identifier('main.^sales^.' || :name)", NULL,
+		  NULL },
+		{ SQL, "P", "set t = concat(catalog, '.sales.orders')", NULL,
+		  NULL },
+		{ SQL, "PP", "select * from :db.sales.a join &db.sales.b", NULL,
+		  NULL },
+		{ SQL, "", "select v:x.sales.a, v::x.sales.b, a&x.sales.c",
+		  NULL, NULL },
+	};
+
+	check_all(KIND_SCHEMA, "main.sales", samples, ARRAY_SIZE(samples));
+}
+
+static void a_table_is_patched_only_where_it_is_meant(void **state UNUSED)
+{
+	static const struct sample samples[] = {
+		{ SQL, "T",
+		  "select * from identifier('main.sales.orders' || :suffix)",
+		  NULL, NULL },
+		{ SQL, "C",
+		  "select ^orders^.id from main.sales.^orders^ sample (10)",
+		  NULL, NULL },
+		{ SQL, "CC",
+		  "use main.sales; select ^orders^.id from ^orders^ sort by a, "
+		  "orders; create index i on ^orders^ (id)",
+		  NULL, NULL },
+		{ PYTHON, "C",
+		  "spark.sql('USE main.sales')\n"
+		  "spark.table('^orders^').createOrReplaceTempView('orders')\n"
+		  "spark.sql('select * from orders'), spark.table('orders')",
+		  NULL, NULL },
+		{ YAML, "",
+		  "catalog: main\n"
+		  "schema: sales\n"
+		  "source: {database: crm, table: orders}\n",
+		  NULL, NULL },
+		{ YAML, "C",
+		  "catalog: main\n"
+		  "source_schema: hr\n"
+		  "target_schema: sales\n"
+		  "source_table: orders\n"
+		  "target_table: ^orders^\n",
+		  NULL, NULL },
+	};
+
+	check_all(KIND_TABLE, "main.sales.orders", samples,
+		  ARRAY_SIZE(samples));
+}
+
+static void a_name_may_be_a_keyword(void **state UNUSED)
+{
+	static const struct sample samples[] = {
+		{ SQL, "CC",
+		  "use catalog main; create schema if not exists ^stage^ "
+		  "comment 'x'; drop schema ^stage^ cascade",
+		  NULL, NULL },
+	};
+
+	check_all(KIND_SCHEMA, "main.stage", samples, ARRAY_SIZE(samples));
+}
+
+static void settings_are_paired_by_their_keys(void **state UNUSED)
+{
+	static const struct sample samples[] = {
+		{ PYTHON, "",
+		  "SRC_CATALOG = 'other'\n"
+		  "SRC_SCHEMA = 'sales'\n"
+		  "DST_CATALOG = 'main'\n"
+		  "DST_SCHEMA = 'hr'",
+		  NULL, NULL },
+		{ PYTHON, "C",
+		  "copy(src_catalog='main', dst_catalog='other', "
+		  "src_schema='^sales^', dst_schema='sales')",
+		  NULL, NULL },
+		{ YAML, "C",
+		  "source_catalog: main\n"
+		  "source_schema: ^sales^\n"
+		  "target_catalog: other\n"
+		  "target_schema: sales\n",
+		  NULL, NULL },
+		{ YAML, "C",
+		  "catalog: main\n"
+		  "raw_schema: ^sales^\n"
+		  "gold_schema: hr\n",
+		  NULL, NULL },
+		{ YAML, "P",
+		  "source_catalog: main\n"
+		  "target_schema: sales\n",
+		  NULL, NULL },
+		{ PYTHON, "P",
+		  "if prod: catalog = 'main'\n"
+		  "else: catalog = 'other'\n"
+		  "schema = 'sales'",
+		  NULL, NULL },
+		{ PYTHON, "C",
+		  "schema = 'sales'\n"
+		  "catalog = 'other'\n"
+		  "schema = '^sales^'\n"
+		  "catalog = 'main'",
+		  NULL, NULL },
+		{ PYTHON, "C",
+		  "catalog: str = 'main'\n"
+		  "conf['schema'] = '^sales^'",
+		  NULL, NULL },
+		{ SCALA, "C",
+		  "val catalog = \"main\"\n"
+		  "val schema: String = \"^sales^\"",
+		  NULL, NULL },
+		{ PYTHON, "PP",
+		  "os.getenv('SCHEMA', 'sales')\n"
+		  "add_argument('--schema', default='sales')",
+		  NULL, NULL },
+		{ YAML, "PP",
+		  "variables:\n"
+		  "  schema: {default: sales}\n"
+		  "  team: {default: sales}\n"
+		  "parameters:\n"
+		  "  - {name: schema, default: sales}\n",
+		  NULL, NULL },
+		{ JSON, "P", "[{\"name\": \"SCHEMA\", \"value\": \"sales\"}]",
+		  NULL, NULL },
+		{ YAML, "P",
+		  "- {catalog: main, target: sales}\n"
+		  "- {catalog: main, schema: hr, target: sales}\n"
+		  "- {target: sales}\n",
+		  NULL, NULL },
+	};
+
+	check_all(KIND_SCHEMA, "main.sales", samples, ARRAY_SIZE(samples));
+}
+
+static void a_sentence_is_never_patched(void **state UNUSED)
+{
+	static const struct sample samples[] = {
+		{ YAML, "P", "- name: Copy sales.csv to the bucket", NULL,
+		  NULL },
+		{ PYTHON, "PP",
+		  "ask('Use sales data?'), fail('update sales.xlsx by hand')",
+		  NULL, NULL },
+		{ PYTHON, "C",
+		  "step('Use other tools'), step('Use other.x')\n"
+		  "spark.table('^sales^.orders')",
+		  NULL, NULL },
+		{ PYTHON, "CCC",
+		  "run('use ^sales^', 'update ^sales^.a t set x = 1', 'Select "
+		  "* from ^sales^.a')",
+		  NULL, NULL },
+		{ PYTHON, "P",
+		  "summary = 'SELECT 1 FROM sales.orders'\n"
+		  "title = 'Select rows from sales.orders'",
+		  NULL, NULL },
+		{ YAML, "P", "summary: select 1 from sales.orders\n", NULL,
+		  NULL },
+	};
+
+	check_sole(KIND_SCHEMA, "main.sales", samples, ARRAY_SIZE(samples));
+}
+
+static void calls_and_commands_take_names(void **state UNUSED)
+{
+	static const struct sample samples[] = {
+		{ PYTHON, "CC",
+		  "catalog.load_table(('^sales^', 'orders'))\n"
+		  "spark.catalog.listTables('^sales^')\n"
+		  "show(('sales', 'orders'))",
+		  NULL, NULL },
+		{ SCALA, "C",
+		  "TableIdentifier.of(\"^sales^\", \"a\"); List.of(\"sales\", "
+		  "\"a\")",
+		  NULL, NULL },
+		{ PYTHON, "C", "DeltaTable.forName(spark, '^sales^.orders')",
+		  NULL, NULL },
+		{ SCALA, "C", "job.source(\"main.^sales^.orders\")", NULL,
+		  NULL },
+		{ JSON, "PP",
+		  "[\"--table=main.sales.orders\", \"--schema=sales\", "
+		  "\"--team=sales\"]",
+		  NULL, NULL },
+		{ YAML, "PP",
+		  "run: load.py --all --from sales.orders --schema sales", NULL,
+		  NULL },
+		{ PYTHON, "CC",
+		  "# Databricks notebook source\n"
+		  "# MAGIC %pip install /Volumes/main/^sales^/lib/a.whl\n"
+		  "spark.table('^sales^.orders')\n",
+		  NULL, NULL },
+		{ JUPYTER, "CC",
+		  "{\"cells\": [{\"cell_type\": \"code\", \"source\": \"!ls "
+		  "/dbfs/Volumes/main/^sales^/v\"}, {\"cell_type\": \"code\", "
+		  "\"source\": \"%%sql select * from ^sales^.a\"}]}",
+		  NULL, NULL },
+	};
+
+	check_sole(KIND_SCHEMA, "main.sales", samples, ARRAY_SIZE(samples));
+}
+
+static void a_dbt_source_gets_no_second_schema(void **state UNUSED)
+{
+	static const struct sample samples[] = {
+		{ YAML, "T",
+		  "sources:\n"
+		  "  - name: sales\n"
+		  "    schema: |\n"
+		  "      {%- if prod -%} a {%- else -%} b {%- endif -%}\n"
+		  "    tables: [{name: orders}]\n",
+		  NULL, NULL },
+		{ YAML, "T",
+		  "x: &s hr\n"
+		  "sources:\n"
+		  "  - {name: sales, schema: *s, tables: [{name: orders}]}\n",
+		  NULL, NULL },
+		{ YAML, "T",
+		  "x: &s {schema: hr}\n"
+		  "sources:\n"
+		  "  - {<<: *s, name: sales, tables: [{name: orders}]}\n",
+		  NULL, NULL },
+		{ YAML, "C",
+		  "sources:\n"
+		  "  - name: sales\n"
+		  "    schema: >-\n"
+		  "      ^sales^\n",
+		  NULL, NULL },
+		{ YAML, "P",
+		  "sources:\n"
+		  "  - name: sales\n"
+		  "    database: \"{% if x %}main{% endif %}\"\n",
+		  NULL, NULL },
+		{ YAML, "",
+		  "sources:\n"
+		  "  - {name: sales, project: other}\n",
+		  NULL, NULL },
+		{ YAML, "P",
+		  "sources:\n"
+		  "  - {name: sales, format: csv}\n",
+		  NULL, NULL },
+	};
+
+	check_sole(KIND_SCHEMA, "main.sales", samples, ARRAY_SIZE(samples));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -660,6 +975,15 @@ int main(void)
 		cmocka_unit_test(yaml_is_read_by_its_structure),
 		cmocka_unit_test(a_catalog_is_told_from_a_table),
 		cmocka_unit_test(a_metalake_is_named_by_settings),
+		cmocka_unit_test(
+			a_name_without_its_catalog_is_found_in_any_place),
+		cmocka_unit_test(a_name_that_sql_puts_together_is_listed),
+		cmocka_unit_test(a_table_is_patched_only_where_it_is_meant),
+		cmocka_unit_test(a_name_may_be_a_keyword),
+		cmocka_unit_test(settings_are_paired_by_their_keys),
+		cmocka_unit_test(a_sentence_is_never_patched),
+		cmocka_unit_test(calls_and_commands_take_names),
+		cmocka_unit_test(a_dbt_source_gets_no_second_schema),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,7 +61,8 @@ static void patch_text(const struct impact *impact, struct scan *scan,
 	if (scan->unfixed)
 		strlist_addf(&out->notes,
 			     "Change %zu reference%s in %s by hand: the name "
-			     "is not written in one piece.",
+			     "is not written in one piece, or the new one "
+			     "means something else there.",
 			     scan->unfixed, str_plural(scan->unfixed),
 			     scan->file);
 	if (scan->edit_count &&
@@ -176,7 +177,7 @@ static void choose_names(const char *stem, char **report, char **patch)
 static int save(const char *file, const char *bytes, size_t length,
 		struct strlist *written, struct error *err)
 {
-	if (file_write(file, bytes, length, 0666, err) < 0)
+	if (file_write(file, bytes, length, 0644, err) < 0)
 		return -1;
 	strlist_add(written, file);
 	return 0;

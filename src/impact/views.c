@@ -104,6 +104,8 @@ static void read_sql(struct graph *g, struct node *node, const char *sql)
 			node->direct = scan.hits[i].verdict;
 			node->reason = scan.hits[i].reason;
 		}
+	if (scan.problem && !node->view->failure)
+		node->view->failure = xstrdup(scan.problem);
 	scan_release(&scan);
 }
 
@@ -140,15 +142,6 @@ static void read_view(struct graph *g, struct node *node)
 	const struct census_view *view = node->view;
 	const struct entry *entry = &view->entry;
 
-	g->inquiry->out->views.total++;
-	if (view->failure) {
-		char *reason = xasprintf("view: %s", view->failure);
-
-		inquiry_miss(g->inquiry, &view->path, reason);
-		free(reason);
-	} else {
-		g->inquiry->out->views.checked++;
-	}
 	if (is_own_forwarder(subject, view) ||
 	    (subject->kind == KIND_VIEW &&
 	     path_eq(&view->path, &subject->path)))
@@ -160,6 +153,19 @@ static void read_view(struct graph *g, struct node *node)
 		read_sql(g, node, entry->other_sql.items[i].value);
 	for (size_t i = 0; i < entry->dependencies.count; i++)
 		read_dependency(g, &entry->dependencies.items[i]);
+}
+
+static void count_view(struct inquiry *inquiry, const struct census_view *view)
+{
+	inquiry->out->views.total++;
+	if (view->failure) {
+		char *reason = xasprintf("view: %s", view->failure);
+
+		inquiry_miss(inquiry, &view->path, reason);
+		free(reason);
+	} else {
+		inquiry->out->views.checked++;
+	}
 }
 
 /* Breadth first, so that each view gets its shortest way to the subject. The
@@ -271,8 +277,10 @@ int inquiry_views(struct inquiry *inquiry, struct error *err)
 		return -1;
 	}
 	index_views(&g, &census);
-	for (size_t i = 0; i < g.count && !cancel_requested(); i++)
+	for (size_t i = 0; i < g.count && !cancel_requested(); i++) {
 		read_view(&g, &g.nodes[i]);
+		count_view(inquiry, g.nodes[i].view);
+	}
 	queue = xcalloc(g.count + 1, sizeof(*queue));
 	spread(&g, true, queue);
 	spread(&g, false, queue);

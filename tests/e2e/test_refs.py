@@ -106,6 +106,11 @@ def test_default_namespaces_dependencies_and_cycles(shop: Lakewalk) -> None:
     assert [r["owner"] for r in refs if r.get("full_name") == "bi.a.ping"] == ["bi"]
 
 
+def test_a_view_with_an_open_quote_is_unchecked(shop: Lakewalk) -> None:
+    seed(shop, view("bi.a.cut", "SELECT 'a FROM shop.sales.orders"))
+    assert "never closed" in unchecked(shop.json("refs", "shop.sales", code=4))["bi.a.cut"]
+
+
 def test_an_empty_answer_says_what_was_not_checked(shop: Lakewalk) -> None:
     out = shop.run("refs", "shop.sales").out
     assert "No references in what was checked" in out
@@ -263,6 +268,7 @@ def test_what_cannot_be_read_is_listed(shop: Lakewalk) -> None:
             "sql/cut.ipynb": '{"cells": [{"source": ["sales',
             "sql/templated.sql": "\nSELECT * FROM shop.{{ var('area') }}.orders",
             "sql/large.json": "",
+            "sql/open.sql": f"\\echo don't\n{QUERY}",
             "sql/notes.txt": QUERY,
             "elsewhere/b.sql": QUERY,
         },
@@ -278,9 +284,10 @@ def test_what_cannot_be_read_is_listed(shop: Lakewalk) -> None:
         "sql/binary.sql": "not text",
         "sql/cut.ipynb": "not a whole Jupyter notebook of format 4",
         "sql/large.json": "larger than 32 MiB",
+        "sql/open.sql": "a quote or a template is never closed, so read only in part",
         "sql/templated.sql": "a templated name",
     }
-    assert "2 of 5 files" in result.err and "1 file of other types" in result.err
+    assert "2 of 6 files" in result.err and "1 file of other types" in result.err
 
 
 def test_a_missing_folder_stops_the_rename(shop: Lakewalk) -> None:
@@ -340,6 +347,14 @@ def test_dbt_sources_lead_to_their_models(shop: Lakewalk) -> None:
     assert (shop.cwd / "one/models/a.sql").read_text() == model
 
 
+def test_a_dbt_source_with_a_templated_schema_is_unchecked(shop: Lakewalk) -> None:
+    sources = SOURCES.replace("sales", "\"{{ env_var('AREA') }}\"")
+    write(shop.cwd, {"sources.yml": sources, "a.sql": "{{ source('store', 'orders') }}"})
+    assert {"sources.yml", "a.sql"} <= set(
+        unchecked(shop.json("refs", "shop.sales", "--scan", "."))
+    )
+
+
 def test_the_patch_keeps_encodings_and_line_ends(shop: Lakewalk) -> None:
     far = "SELECT 1;\n" * 9
     text = f"-- café €, shop.sales.orders\n{QUERY};\n{QUERY};\n{far}{QUERY};\n\n{QUERY}"
@@ -388,6 +403,25 @@ def test_what_no_edit_can_fix_is_named(shop: Lakewalk) -> None:
     said = patch(shop, "shop.sales", "销售")
     assert "in split.py by hand" in said and "Change windows.sql by hand" in said
     assert (shop.cwd / "windows.sql").read_bytes() == files["windows.sql"]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "USE shop.sales; WITH deals AS (SELECT 1) SELECT * FROM orders",
+        "USE shop.sales; CREATE TEMP VIEW deals AS SELECT 1; SELECT * FROM orders",
+        "SELECT (SELECT 1 FROM x deals WHERE deals.id = orders.id) FROM shop.sales.orders",
+    ],
+)
+def test_a_new_name_that_the_query_has_taken_is_not_written(shop: Lakewalk, sql: str) -> None:
+    write(shop.cwd, {"a.sql": f"{sql};\n{QUERY}"})
+    assert "1 reference in a.sql by hand" in patch(shop, "shop.sales.orders", "deals")
+    assert (shop.cwd / "a.sql").read_text() == f"{sql};\n{QUERY}".replace(".orders", ".deals")
+
+
+def test_others_cannot_write_to_the_patch_or_the_report(shop: Lakewalk) -> None:
+    shop.run("rename", "shop.sales", "revenue", "--dry-run", "--patch", "a", "--report", "b")
+    assert [(shop.cwd / name).stat().st_mode & 0o022 for name in "ab"] == [0, 0]
 
 
 def test_the_report_is_by_owner_and_in_working_order(shop: Lakewalk) -> None:

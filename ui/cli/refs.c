@@ -98,7 +98,7 @@ int refs_write_patch(const struct impact *impact, const char *name,
 
 	/* Even if empty, so that no earlier patch is taken for this one. */
 	if (rc == 0)
-		rc = file_write(file, patch.diff.data, patch.diff.length, 0666,
+		rc = file_write(file, patch.diff.data, patch.diff.length, 0644,
 				err);
 	if (rc == 0 && patch.files)
 		cli_say("Wrote %s: %zu change%s in %zu file%s.", file,
@@ -118,7 +118,7 @@ int refs_write_report(const struct impact *impact, const char *name,
 		      bool forward, const char *file, struct error *err)
 {
 	char *report = impact_report(impact, name, forward);
-	int rc = file_write(file, report, strlen(report), 0666, err);
+	int rc = file_write(file, report, strlen(report), 0644, err);
 
 	if (rc == 0)
 		cli_say("Wrote the report for owners to %s.", file);

@@ -110,9 +110,12 @@ static int log_in(struct http *http, struct error *err)
 {
 	struct http_login fresh = { 0 };
 	int64_t now = clock_now();
+	/* At a renewal err holds the server's refusal, which must survive. */
+	struct error cause;
 
-	if (http->options.login(http->options.context, &fresh, err) < 0) {
+	if (http->options.login(http->options.context, &fresh, &cause) < 0) {
 		login_release(&fresh);
+		*err = cause;
 		err->uncertain = false;
 		return -1;
 	}

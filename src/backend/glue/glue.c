@@ -182,14 +182,9 @@ static const struct backend_ops glue_ops = {
 static int log_in(void *context, struct http_login *out, struct error *err)
 {
 	const struct glue *glue = context;
-	struct error cause;
 
 	out->aws_scope = xasprintf("aws:amz:%s:glue", glue->place.region);
-	/* At a renewal err holds the server's refusal, which must survive. */
-	if (aws_find_keys(glue->connection, out, &cause) == 0)
-		return 0;
-	*err = cause;
-	return -1;
+	return aws_find_keys(glue->connection, out, err);
 }
 
 /* A server that is not yet known to be Glue is shown no real keys. */

@@ -36,7 +36,8 @@ static void close_end(struct pollfd *end)
 	end->fd = -1;
 }
 
-/* In a group of its own, so that a timeout ends its children too. */
+/* In a session of its own, so that a timeout ends its children too, and a
+ * prompt on the terminal fails at once. */
 static int spawn(struct child *child, const char *const *argv,
 		 const int *theirs)
 {
@@ -55,7 +56,7 @@ static int spawn(struct child *child, const char *const *argv,
 	posix_spawnattr_setsigdefault(&attributes, &signals);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK |
 						      POSIX_SPAWN_SETSIGDEF |
-						      POSIX_SPAWN_SETPGROUP);
+						      POSIX_SPAWN_SETSID);
 	rc = posix_spawnp(&child->pid, argv[0], &actions, &attributes,
 			  (char *const *)argv, environ);
 	posix_spawnattr_destroy(&attributes);

@@ -49,7 +49,7 @@ static void add_section(struct ini *ini, const char *title, size_t length,
 }
 
 static int parse_line(struct ini *ini, const char *text, int line,
-		      struct error *err)
+		      size_t indent, struct error *err)
 {
 	size_t split = strcspn(text, "=:");
 	struct ini_section *section;
@@ -82,7 +82,7 @@ static int parse_line(struct ini *ini, const char *text, int line,
 	section = &ini->sections[ini->count - 1];
 	*ARRAY_ADD(section->keys, section->count) =
 		(struct ini_key){ str_lower(name),
-				  parse_value(text + split + 1), line };
+				  parse_value(text + split + 1), line, indent };
 	return 0;
 }
 
@@ -109,7 +109,8 @@ int ini_load(const char *file, struct ini *out, struct error *err)
 		char *copy = xstrndup(at, length);
 
 		replace_hard_spaces(copy);
-		rc = parse_line(out, str_trim(copy), ++line, err);
+		rc = parse_line(out, str_trim(copy), ++line, strspn(at, " \t"),
+				err);
 		free(copy);
 		at += length + (at[length] != '\0');
 	}

@@ -10,6 +10,7 @@ struct ini_key {
 	char *name;
 	char *value;
 	int line;
+	size_t indent;
 };
 
 struct ini_section {

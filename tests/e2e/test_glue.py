@@ -177,6 +177,13 @@ def test_region_and_endpoint_from_the_aws_config(lw, glue):
     assert "not an AWS region" in lw("ls", env={"AWS_REGION": "a/b"}, code=2).err
 
 
+def test_the_endpoint_of_another_service_is_not_glues(lw, glue):
+    s3 = f"s3 =\n  addressing_style = path\n  endpoint_url = {glue.url}/s3\n"
+    write(lw.user_home / ".aws/config", f"[default]\n{s3}endpoint_url = {glue.url}\n")
+    lw.add_connection("lake", type="glue", region="eu-west-1")
+    assert lw.names(CATALOG) == ["sales"]
+
+
 def test_an_iceberg_table_shows_its_current_columns(lw, glue_lake):
     table = (*glue_lake.schema(), "orders")
     glue_lake.create_table(table, data=True)

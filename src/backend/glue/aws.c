@@ -144,17 +144,18 @@ static const char *profile_get(const struct profile *profile, const char *key)
 static const char *endpoint_in(const struct ini_section *section,
 			       const char *service)
 {
-	const char *above = NULL;
+	const struct ini_key *above = NULL;
 
 	for (size_t i = 0; section && i < section->count; i++) {
 		const struct ini_key *key = &section->keys[i];
 
-		if (str_eq(key->name, "endpoint_url") && str_eq(above, service))
-			return key->value;
-		if (!*key->value)
-			above = key->name;
-		else if (!service)
+		if (above && key->indent <= above->indent)
 			above = NULL;
+		if (str_eq(key->name, "endpoint_url") &&
+		    str_eq(above ? above->name : NULL, service))
+			return key->value;
+		if (!above && !*key->value)
+			above = key;
 	}
 	return NULL;
 }

@@ -81,7 +81,9 @@ static void set_options(CURL *curl, struct transfer *transfer)
 	const struct http_login *login = transfer->login;
 
 	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-	curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+	/* A name may be "..". libcurl 8.14 refuses to sign with this option,
+	 * and Glue has no names in its paths. */
+	curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, (long)!login->aws_scope);
 	curl_easy_setopt(curl, CURLOPT_USERAGENT, "lakewalk/" PACKAGE_VERSION);
 	curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
 	curl_easy_setopt(
@@ -140,11 +142,15 @@ static int explain_failure(const struct transfer *transfer, CURLcode code,
 	if (code == CURLE_OPERATION_TIMEDOUT)
 		return error_set(err, ERR_NETWORK, "%s timed out: %s", origin,
 				 detail);
-	if (transfer->sends)
+	if (transfer->sends > 1 || code == CURLE_GOT_NOTHING)
 		return error_set(
 			err, ERR_NETWORK,
 			"the connection to %s was cut before its reply",
 			origin);
+	if (transfer->sends)
+		return error_set(err, ERR_NETWORK,
+				 "the request to %s was cut short: %s", origin,
+				 detail);
 	return error_set(err, ERR_NETWORK, "cannot reach %s: %s", origin,
 			 detail);
 }

@@ -201,6 +201,9 @@ int move_by_copy(struct attempt *attempt, struct error *err)
 		else
 			ready = bring_up_to_date(attempt, &source,
 						 there ? &target : NULL, err);
+		if (ready > 0)
+			ready = backend_supersede(attempt->be, &step->from,
+						  &source, err);
 		entry_release(&source);
 		entry_release(&target);
 	}
@@ -209,8 +212,7 @@ int move_by_copy(struct attempt *attempt, struct error *err)
 				 "'%s' kept changing while it was copied; stop "
 				 "its writers",
 				 name_text(&step->from).text);
-	if (ready < 0 ||
-	    backend_forget(attempt->be, step->kind, &step->from, err) < 0)
+	if (ready < 0)
 		return -1;
 	/* From here on, the old name is someone else's. */
 	cJSON_DeleteItemFromObjectCaseSensitive(step->data, COPIED);

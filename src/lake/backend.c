@@ -113,6 +113,14 @@ int backend_forget(struct backend *be, enum kind kind, const struct path *path,
 	return WRITE(forget, "deregister that", kind, path, err);
 }
 
+int backend_supersede(struct backend *be, const struct path *path,
+		      const struct entry *original, struct error *err)
+{
+	if (be->ops->supersede)
+		return WRITE(supersede, "deregister that", path, original, err);
+	return backend_forget(be, original->kind, path, err) < 0 ? -1 : 1;
+}
+
 bool backend_can_forward(const struct backend *be)
 {
 	return be->ops->forward;

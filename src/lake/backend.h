@@ -22,7 +22,7 @@ enum list_flags {
 enum move_method {
 	/* One call of move(); children follow. */
 	MOVE_CALL,
-	/* An object: copy(), same(), then forget() the original. */
+	/* An object: copy(), same(), then supersede() the original. */
 	MOVE_COPY,
 	/* A schema: copy() it empty, move each child, forget() the old one. */
 	MOVE_REBUILD,
@@ -127,6 +127,10 @@ struct backend_ops {
 	 * a copied object, an empty namespace. Refuses anything else. */
 	int (*forget)(struct backend *be, enum kind kind,
 		      const struct path *path, struct error *err);
+	/* Optional: forget() for the original of a copy, unless its last read
+	 * shows another revision. Returns 1 if it is gone, and 0 if not. */
+	int (*supersede)(struct backend *be, const struct path *path,
+			 const struct entry *original, struct error *err);
 	/* Creates a view at path that selects all of target, whose entry was
 	 * read by get(), with the property PROP_FORWARD = name_full(target). */
 	int (*forward)(struct backend *be, const struct path *path,
@@ -233,6 +237,8 @@ int backend_same(struct backend *be, enum kind kind,
 		 bool *same, struct error *err);
 int backend_forget(struct backend *be, enum kind kind, const struct path *path,
 		   struct error *err);
+int backend_supersede(struct backend *be, const struct path *path,
+		      const struct entry *original, struct error *err);
 bool backend_can_forward(const struct backend *be);
 int backend_forward(struct backend *be, const struct path *path,
 		    const struct path *target, const struct entry *entry,

@@ -413,6 +413,24 @@ def test_a_commit_during_the_copy_is_carried(lw, glue, proxy):
     assert (glue.rows(MOVED), glue.children(SALES)) == ([*ROWS, late], {})
 
 
+def test_a_commit_just_before_the_last_read_is_carried(lw, glue, proxy):
+    glue.create_table(ORDERS, data=True)
+    late = {"id": 2**60, "region": "eu"}
+
+    # A rehearsal finds the request that comes right before the deletion.
+    lw("rename", ORDERS, "rehearsal", "--yes")
+    last_read = next(i for i, r in enumerate(proxy.requests) if "DeleteTable" in str(r)) - 1
+    lw("undo", "--yes")
+
+    def commit(request, forward):
+        glue.append(ORDERS, [late])
+        return forward(request)
+
+    rule = proxy.on("", commit, times=1, skip=last_read)
+    lw("rename", ORDERS, "renamed", "--yes")
+    assert rule.hits and glue.rows((*SALES, "renamed")) == [*ROWS, late]
+
+
 def test_partitions_added_and_changed_during_the_copy_are_carried(lw, glue, proxy):
     glue.create_table(ORDERS)
     expected = []

@@ -173,6 +173,7 @@ static const struct backend_ops glue_ops = {
 	.copy = glue_copy,
 	.same = glue_same,
 	.forget = glue_forget,
+	.supersede = glue_supersede,
 	.set_properties = glue_set_properties,
 	.publish_terms = glue_publish_terms,
 	.publish = glue_publish,

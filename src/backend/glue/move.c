@@ -255,8 +255,6 @@ int glue_same(struct backend *be, enum kind kind, const struct path *original,
 				    .table = twin,
 				    .dry = true };
 
-	/* The original's definition is read last, so that a commit has the
-	 * least time to slip in before it is forgotten. */
 	if (twin && (kind != KIND_TABLE || glue_carry_parts(&parts, err) >= 0))
 		record = read_plain(glue, kind, original, err);
 	*same = record && !parts.lacking &&

@@ -24,6 +24,8 @@ int glue_drop_terms(struct backend *be, const struct path *path,
 		    bool *deletes_data, struct error *err);
 int glue_drop(struct backend *be, enum kind kind, const struct path *path,
 	      struct error *err);
+int glue_supersede(struct backend *be, const struct path *path,
+		   const struct entry *original, struct error *err);
 int glue_forget(struct backend *be, enum kind kind, const struct path *path,
 		struct error *err);
 int glue_set_properties(struct backend *be, const struct path *path,

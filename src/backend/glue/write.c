@@ -304,6 +304,30 @@ int glue_forget(struct backend *be, enum kind kind, const struct path *path,
 	return send_delete(glue_of(be), kind, path, err);
 }
 
+/* Glue has no conditional delete, so nothing comes between this read and the
+ * deletion. */
+int glue_supersede(struct backend *be, const struct path *path,
+		   const struct entry *original, struct error *err)
+{
+	struct glue *glue = glue_of(be);
+	enum kind kind = original->kind;
+	struct entry now = { 0 };
+	cJSON *record;
+	int rc;
+
+	if (glue_check_plain(glue, path, err) < 0 ||
+	    !(record = glue_read_object(glue, kind, path, err)))
+		return -1;
+	glue_describe(kind == KIND_FUNCTION ? GLUE_FUNCTION : GLUE_TABLE,
+		      record, false, &now);
+	rc = glue_check_record(record, path, err) < 0
+		     ? -1
+		     : str_eq(now.revision, original->revision);
+	entry_release(&now);
+	cJSON_Delete(record);
+	return rc > 0 && send_delete(glue, kind, path, err) < 0 ? -1 : rc;
+}
+
 int glue_set_properties(struct backend *be, const struct path *path,
 			const struct props *set, const struct strlist *remove,
 			struct error *err)

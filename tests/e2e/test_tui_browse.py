@@ -257,6 +257,16 @@ def test_pick_prints_only_the_name(lw: Lakewalk) -> None:
         assert term.finish(1) == ""
 
 
+def test_pick_warns_of_a_name_in_another_metalake(lw: Lakewalk) -> None:
+    lw.run("--metalake", "other", "import", "-", stdin="c.s.zebra")
+    for options, warned in (((), True), (("--metalake", "other"), False)):
+        with browse(lw, "pick", *options, "zebra") as term:
+            term.wait_selected("c.s.zebra")
+            term.send(ENTER)
+            assert term.finish() == "c.s.zebra\n"
+            assert (b"in the MetaLake 'other'" in term.output) == warned
+
+
 def test_pick_reaches_a_field_through_the_tree(lw: Lakewalk) -> None:
     lw.run("import", "-", stdin="c.s.t")
     lw.run("create", "table", "c.s.orders", "`order id`:long")

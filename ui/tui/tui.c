@@ -227,6 +227,19 @@ static void finish(struct tui *tui)
 	input_finish();
 }
 
+/* Given to another command, such a name means something else. */
+static void warn_of_metalake(struct session *session, const struct path *picked)
+{
+	struct path place = session_place(session);
+
+	if (place.count && picked->count > DEPTH_METALAKE &&
+	    !str_eq(place.segments[0], picked->segments[0]))
+		cli_warn("this name is in the MetaLake '%s', not in '%s': "
+			 "other commands need --metalake",
+			 picked->segments[0], place.segments[0]);
+	path_release(&place);
+}
+
 int tui_run(struct cli *cli, const struct tui_options *options)
 {
 	struct tui tui = { .options = options };
@@ -250,6 +263,8 @@ int tui_run(struct cli *cli, const struct tui_options *options)
 	start(&tui, session);
 	loop(&tui);
 	term_close();
+	if (tui.picked && !cli->json)
+		warn_of_metalake(tui.link->session, &tui.choice.path);
 	finish(&tui);
 	if (tui.picked && cli->json)
 		cli_print_json(entry_to_json(&tui.choice.entry,

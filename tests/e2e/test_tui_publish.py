@@ -39,7 +39,7 @@ def test_add_previews_publishes_and_r_on_the_schema_edits(lw: Lakewalk) -> None:
         term.send("I", "n")
         term.wait("demo:streaming.`lkc-4x9k2`", re.compile("Namespace +lkc-4x9k2"))
         term.send("demo:shar", TAB)
-        term.wait("demo:shared.")
+        term.wait("demo:shared.", re.compile("Namespace +lkc-4x9k2"))
         term.send(ENTER)
         term.wait("shared.`lkc-4x9k2`.payments")
         term.send("billing", DOWN, DOWN, ctrl("u"), "a.b")

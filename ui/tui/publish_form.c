@@ -60,6 +60,10 @@ static void follow_cluster_id(struct form *form)
 		return;
 	if (!*id)
 		id = path_last(&wizard->preview.from.path);
+	/* Until there is a preview, the source's name that it began with stays.
+	 */
+	if (!*id && form->focus != FROM && form->focus != CLUSTER_ID)
+		return;
 	if (!*form_value(namespace) ||
 	    str_eq(form_value(namespace), wizard->default_namespace))
 		input_set(&namespace->input, id);

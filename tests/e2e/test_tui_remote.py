@@ -46,6 +46,8 @@ def test_empty_denied_failed_and_incomplete_nodes_differ(
             term.wait_selected(state)
             if "denied" in state:
                 term.wait("Denied:", "needs TABLE_LIST")
+        term.send("u")
+        term.wait("Used by (0+)", "Unchecked")
         term.send("r", "2", ENTER)
         term.wait("Nothing was changed", without="Enter rename")
         term.send(ctrl("c"), ctrl("c"), "/", "x")

@@ -239,6 +239,15 @@ static void describe(struct detail *detail, const struct tui *tui)
 	describe_tab(detail, tui);
 }
 
+static void draw_count(const struct impact *impact, struct pen *pen,
+		       enum style style)
+{
+	pen_putf(pen, style, " (%zu%s)",
+		 impact_count_refs(impact, true) +
+			 impact_count_refs(impact, false),
+		 impact->incomplete ? "+" : "");
+}
+
 static void draw_tabs(struct detail *detail, struct pen pen)
 {
 	const struct uses *uses = detail->uses;
@@ -253,11 +262,7 @@ static void draw_tabs(struct detail *detail, struct pen pen)
 			pen_putf(&pen, style, " %s", tab_names[tab]);
 			if (tab == TAB_USES && uses && !uses->job &&
 			    !uses->failed)
-				pen_putf(
-					&pen, style, " (%zu)",
-					impact_count_refs(&uses->impact, true) +
-						impact_count_refs(&uses->impact,
-								  false));
+				draw_count(&uses->impact, &pen, style);
 			pen_put(&pen, style, space);
 		}
 		detail->labels[tab] = (struct rect){ pen.y, x, 1, pen.x - x };

@@ -663,6 +663,7 @@ test_files = \
 	tests/servers/iceberg/flavours.py \
 	tests/servers/iceberg/real.py \
 	tests/servers/iceberg/stub.py \
+	tests/servers/kill_at_sync.c \
 	tests/servers/lakes.py \
 	tests/servers/local/driver.py \
 	tests/servers/local/fixtures.py \

@@ -66,6 +66,8 @@ struct reader {
 	/* The statement's first word; WORD_NONE before it. */
 	enum keyword_role verb;
 	bool temporary;
+	/* It defines an index or the like, whose table follows ON. */
+	bool attached;
 	/* For SHOW: what follows IN or FROM. */
 	enum kind shown_in;
 	/* The kind of name that IDENTIFIER() stands for. */
@@ -112,7 +114,7 @@ static void begin_statement(struct reader *r)
 	*frame = (struct frame){ .scope = scopes_open(&r->scopes, 0),
 				 .query = true };
 	r->verb = WORD_NONE;
-	r->temporary = false;
+	r->temporary = r->attached = false;
 	expect(r, KIND_NONE, false);
 	r->defined = r->expect;
 }
@@ -156,8 +158,9 @@ static bool opens_source(const struct reader *r)
 					       "table", NULL };
 
 	if (!r->expect.source)
-		return follows(r, "table") && r->before.type == SQL_MARK &&
-		       r->depth > 1;
+		return follows(r, "inherits") ||
+		       (follows(r, "table") && r->before.type == SQL_MARK &&
+			r->depth > 1);
 	return !sql_token_is_name(&r->previous) ||
 	       sql_token_among(r->text, &r->previous, leading);
 }
@@ -277,7 +280,7 @@ static void read_select(struct reader *r)
 		frame->scope = scopes_open(&r->scopes, frame->outer_scope);
 	frame->query = true;
 	frame->from_first = frame->in_from = frame->in_with = false;
-	frame->defining = false;
+	frame->defining = r->attached = false;
 }
 
 static void read_write(struct reader *r, const struct keyword *keyword,
@@ -298,6 +301,7 @@ static void read_write(struct reader *r, const struct keyword *keyword,
 		    token->start - r->previous.end))
 		return;
 	top(r)->defining = false;
+	r->attached &= !sql_token_is(r->text, &next, "into");
 	top(r)->in_from = top(r)->in_with = false;
 	top(r)->query = true;
 	expect(r, KIND_TABLE, !str_eq(keyword->word, "insert"));
@@ -378,8 +382,7 @@ static bool leads_to_name(struct reader *r, const struct keyword *keyword)
 	switch (keyword->role) {
 	case WORD_ON:
 		return r->verb == WORD_GRANT || r->verb == WORD_SHOW ||
-		       (frame->defining &&
-			sql_token_is(r->text, &r->before, "index"));
+		       (r->attached && !frame->in_from);
 	case WORD_TO:
 		return follows(r, "rename");
 	case WORD_LIKE:
@@ -712,6 +715,8 @@ static size_t read_parts(struct reader *r, struct sql_token *part)
 
 static void read_name(struct reader *r, const struct sql_token *token)
 {
+	static const char *const attached[] = { "index", "trigger", "policy",
+						NULL };
 	struct sql_token last = *token;
 	size_t parts = read_parts(r, &last);
 	const struct keyword *keyword = keyword_find(r->text, token);
@@ -729,6 +734,8 @@ static void read_name(struct reader *r, const struct sql_token *token)
 		read_string(r, token);
 	} else {
 		r->identified = KIND_NONE;
+		r->attached |= top(r)->defining &&
+			       sql_token_among(r->text, token, attached);
 		if ((parts > 1 || token->mark == '`') &&
 		    subject_may_be_in(r->scan->subject, bytes,
 				      r->at - token->start))

@@ -667,6 +667,15 @@ a_name_without_its_catalog_is_found_in_any_place(void **state UNUSED)
 		  NULL, NULL },
 		{ SQL, "C", "\\cd data\n\\copy ^sales^.a from a.csv", NULL,
 		  NULL },
+		{ SQL, "CCC",
+		  "create index on ^sales^.a (id); create trigger t "
+		  "after\ninsert on ^sales^.a; create table b () inherits "
+		  "(^sales^.a)",
+		  NULL, NULL },
+		{ SQL, "",
+		  "create view v as select policy from a join b sales on "
+		  "sales.id = 1",
+		  NULL, NULL },
 		{ SQL, "", "select 1 #from sales.orders", NULL, NULL },
 		{ SQL, "CC",
 		  "select * from stream(^sales^.orders) join "

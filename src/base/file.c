@@ -215,6 +215,22 @@ static int write_through(const char *name, const void *bytes, size_t length,
 	return rc;
 }
 
+/* As mkstemp(), but with a mode, to which the umask applies. */
+static int create_beside(const char *name, mode_t mode, char **temporary)
+{
+	for (unsigned number = 0;; number++) {
+		int fd;
+
+		*temporary =
+			xasprintf("%s.%ld.%u", name, (long)getpid(), number);
+		fd = open(*temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+			  mode);
+		if (fd >= 0 || errno != EEXIST)
+			return fd;
+		free(*temporary);
+	}
+}
+
 int file_write(const char *name, const void *bytes, size_t length, int mode,
 	       struct error *err)
 {
@@ -228,10 +244,9 @@ int file_write(const char *name, const void *bytes, size_t length, int mode,
 	if (exists && !S_ISREG(old.st_mode))
 		return write_through(name, bytes, length, err);
 	real = realpath(name, NULL);
-	temporary = xasprintf("%s.XXXXXX", real ? real : name);
-	fd = mkstemp(temporary);
-	if (fd < 0 ||
-	    fchmod(fd, exists ? old.st_mode & 0777 : (mode_t)mode) < 0 ||
+	fd = create_beside(real ? real : name, exists ? 0600 : (mode_t)mode,
+			   &temporary);
+	if (fd < 0 || (exists && fchmod(fd, old.st_mode & 0777) < 0) ||
 	    write_all(fd, bytes, length) < 0 || fsync(fd) < 0 ||
 	    rename(temporary, real ? real : name) < 0)
 		rc = error_errno(err, "cannot write '%s'", name);

@@ -26,7 +26,7 @@ enum text_encoding text_decode(struct buf *text);
 int file_read_text(const char *name, size_t limit, struct buf *out,
 		   struct error *err);
 /* Replaces a file durably, whole or not at all; follows a symbolic link.
- * The mode applies to a new file. */
+ * The mode, less the umask, applies to a new file. */
 int file_write(const char *name, const void *bytes, size_t length, int mode,
 	       struct error *err);
 bool file_exists(const char *name);

@@ -419,9 +419,14 @@ def test_a_new_name_that_the_query_has_taken_is_not_written(shop: Lakewalk, sql:
     assert (shop.cwd / "a.sql").read_text() == f"{sql};\n{QUERY}".replace(".orders", ".deals")
 
 
-def test_others_cannot_write_to_the_patch_or_the_report(shop: Lakewalk) -> None:
-    shop.run("rename", "shop.sales", "revenue", "--dry-run", "--patch", "a", "--report", "b")
-    assert [(shop.cwd / name).stat().st_mode & 0o022 for name in "ab"] == [0, 0]
+@pytest.mark.parametrize(("umask", "mode"), [(0, 0o644), (0o077, 0o600)])
+def test_others_cannot_write_to_the_patch_or_the_report(shop, umask, mode):
+    before = os.umask(umask)
+    try:
+        shop.run("rename", "shop.sales", "revenue", "--dry-run", "--patch", "a", "--report", "b")
+    finally:
+        os.umask(before)
+    assert [(shop.cwd / name).stat().st_mode & 0o777 for name in "ab"] == [mode, mode]
 
 
 def test_the_report_is_by_owner_and_in_working_order(shop: Lakewalk) -> None:

@@ -127,6 +127,15 @@ def test_a_refused_replacement_puts_the_old_entry_back(stage: Stage) -> None:
     assert stage.grants() == {"bi": ["SELECT"]}
 
 
+def test_a_replacement_says_when_grants_are_lost(stage: Stage) -> None:
+    stage.add()
+    stage.grant()
+    stage.move_source()
+    stage.proxy.cut(r"POST \S*/tables$", after=True)
+    stage.proxy.fail(r"PATCH \S*/permissions/", 403, times=None)
+    assert "has lost its grants" in str(stage.lw.run("integration", "sync", code=1))
+
+
 def test_a_taken_location_names_its_table(stage: Stage) -> None:
     stage.lake.create_schema(("main", "legacy"))
     location = stage.source.info(SOURCE)["storage_location"]

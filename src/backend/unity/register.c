@@ -12,8 +12,6 @@
 #include "lake/name.h"
 #include "lake/spark.h"
 
-/* What lakewalk's own properties start with. */
-#define OWN_PREFIX "lakewalk."
 /* How many schemas are searched for the table that holds a location. */
 #define HOLDER_SEARCH_LIMIT 32
 
@@ -288,11 +286,12 @@ static int replace(struct unity *unity, const struct path *path,
 	if (rc == 0 || err->uncertain) {
 		rc = add_or_restore(unity, path, old, table, err);
 		if (changes->child &&
-		    http_send(unity->http, &regrant, &reply,
-			      rc < 0 ? &later : err) < 0 &&
-		    rc == 0)
-			rc = error_prefix(err, "'%s' has lost its grants",
-					  name_text(path).text);
+		    http_send(unity->http, &regrant, &reply, &later) < 0 &&
+		    (rc == 0 || later.code != ERR_NOT_FOUND))
+			/* Not uncertain, or a read would call it a success. */
+			rc = error_set(err, later.code,
+				       "'%s' has lost its grants: %s",
+				       name_text(path).text, later.message);
 	}
 	cancel_bind(flag);
 	http_reply_release(&reply);
@@ -350,7 +349,7 @@ static int describe(const struct path *path, const struct entry *source,
 	for (size_t i = 0; i < source->properties.count; i++) {
 		const struct prop *prop = &source->properties.items[i];
 
-		if (str_starts(prop->key, OWN_PREFIX))
+		if (str_starts(prop->key, PROP_PREFIX))
 			props_set(&table.properties, prop->key, prop->value);
 	}
 	json = unity_encode(path, &table, err);

@@ -184,7 +184,8 @@ def test_reads_past_pages_that_hiding_emptied(lw: Lakewalk, guarded: UnityDriver
 
 
 def test_tells_hidden_from_missing(lw: Lakewalk, guarded: UnityDriver) -> None:
-    assert "denied" in lw.run("show", "main.raw.secret", code=3).err
+    denial = lw.run("show", "main.raw.secret", code=3).err
+    assert "denied" in denial and "'main.raw.secret' takes" in denial and "SELECT" in denial
     lw.run("show", "main.raw.nope", code=1)
 
 
@@ -344,10 +345,14 @@ def test_a_function_cannot_be_renamed(lw: Lakewalk, unity: UnityDriver, proxy: P
     ],
     ids=["0.5", "0.4", "0.4 with authorization"],
 )
-def test_an_older_server_cannot_rename_a_table(lw: Lakewalk, proxy: Proxy, config: Reply) -> None:
+def test_an_older_server_cannot_rename_a_table_or_forward(
+    lw: Lakewalk, proxy: Proxy, config: Reply
+) -> None:
     proxy.answer("/delta/v1/config", config)
     assert "0.6" in lw.run("rename", ORDERS, "sales", "--yes", code=2).err
+    assert "cannot hold views" in lw.run("rename", RAW, "old", "--forward", "--yes", code=2).err
     assert not proxy.writes
+    lw.run("rename", RAW, "old", "--yes")
 
 
 def test_hidden_tables_survive_a_rename(lw: Lakewalk, guarded: UnityDriver) -> None:
@@ -355,6 +360,16 @@ def test_hidden_tables_survive_a_rename(lw: Lakewalk, guarded: UnityDriver) -> N
     assert "visible" in result.out + result.err
     assert sorted(guarded.children(("main", "landing")) or {}) == ["audit", "orders", "secret"]
     assert lw.json("show", "main.landing.orders")[0]["grants"] == {ANN: "SELECT"}
+
+
+@pytest.mark.parametrize("path", [RAW, ORDERS])
+def test_says_that_forwarders_lack_the_grants(
+    lw: Lakewalk, guarded: UnityDriver, path: tuple[str, ...]
+) -> None:
+    lw.env[TOKEN_ENV] = str(guarded.token)
+    result = lw.run("rename", path, "other", "--forward", "--yes")
+    assert "forwarding view would have none" in result.out + result.err
+    lw.run("show", ORDERS, code=3, env={TOKEN_ENV: guarded.server.token_for(ANN)})
 
 
 def test_a_denied_rename_names_the_rights(lw: Lakewalk, guarded: UnityDriver) -> None:

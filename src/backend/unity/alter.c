@@ -60,6 +60,16 @@ static int check_delta_rename(struct unity *unity, const struct path *path,
 	return offered < 0 ? -1 : 0;
 }
 
+/* Views came with the rename of tables. A server that does not tell gets the
+ * benefit of the doubt, since most renames forward nothing. */
+static bool lacks_views(struct unity *unity, const struct path *path)
+{
+	struct error ignored;
+
+	return !unity->databricks &&
+	       unity_delta_offers(unity, path, "/rename", &ignored) == 0;
+}
+
 int unity_move_terms(struct backend *be, const struct entry *entry,
 		     const struct path *from, const struct path *to,
 		     struct move_terms *out, struct error *err)
@@ -76,10 +86,16 @@ int unity_move_terms(struct backend *be, const struct entry *entry,
 		     : check_delta_rename(unity, from, err)) < 0)
 		return -1;
 	out->method = MOVE_CALL;
+	out->no_forward = namespace && lacks_views(unity, from);
 	if (namespace)
 		strlist_add(&out->notes,
-			    "Ids and grants are kept, and objects hidden from "
-			    "you get the new name too.");
+			    "Ids are kept, and objects hidden from you get the "
+			    "new name too.");
+	/* There are owners, and grants, only with authorization on. */
+	if (entry->owner && (relation || namespace))
+		strlist_add(&out->notes,
+			    "Grants go with the new name: a forwarding view "
+			    "would have none until you give them again.");
 	if (unity->databricks && (relation || namespace))
 		strlist_add(
 			&out->notes,

@@ -151,6 +151,21 @@ static int get_volume_by_listing(struct unity *unity, const struct path *path,
 	return rc;
 }
 
+/* Unity Catalog's "Access denied" names neither the thing nor the right. */
+static int explain_denial(enum kind kind, const struct path *path,
+			  struct error *err)
+{
+	const char *needed = "USE CATALOG, USE SCHEMA and a right such as "
+			     "SELECT";
+
+	if (kind == KIND_CATALOG)
+		needed = "USE CATALOG";
+	else if (kind == KIND_SCHEMA)
+		needed = "USE CATALOG and USE SCHEMA";
+	return error_prefix(err, "reading '%s' takes %s", name_text(path).text,
+			    needed);
+}
+
 int unity_get(struct backend *be, enum kind kind, const struct path *path,
 	      struct entry *out, struct error *err)
 {
@@ -161,6 +176,8 @@ int unity_get(struct backend *be, enum kind kind, const struct path *path,
 	if (unity_send(unity, "GET", kind, path, NULL, &json, err) < 0) {
 		if (kind == KIND_VOLUME && err->code == ERR_SERVER)
 			return get_volume_by_listing(unity, path, out, err);
+		if (err->code == ERR_DENIED && !unity->databricks)
+			return explain_denial(kind, path, err);
 		return suspect_url(err);
 	}
 	rc = unity_decode(json, kind, path, out, err);

@@ -216,6 +216,14 @@ def test_version_zero_is_not_mistaken_for_the_newest(
     assert (live["name"], live["location"]) == ("1", "s3://models/1")
 
 
+def test_the_separator_in_a_name_addresses_no_nested_schema(
+    lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy
+) -> None:
+    lake.create_schema((*SALES, "eu"))
+    rename(lw, "ice.`sales:eu`", "europe", code=1)
+    assert not proxy.writes
+
+
 def test_catalogs_are_listed_although_one_cannot_load(lw: Lakewalk, proxy: Proxy) -> None:
     fault = {"code": 1002, "type": "RuntimeException", "message": "no such provider"}
     proxy.fail(r"catalogs\?details", 500, fault, times=None)
@@ -399,6 +407,14 @@ def test_a_schema_that_holds_only_a_function_is_not_empty(
     lake.create_function((*SALES, "one"))
     lw.run("drop", "ice.sales", "--yes", code=2)
     assert not proxy.writes
+
+
+def test_a_disabled_catalog_is_not_called_empty(
+    lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy
+) -> None:
+    lake.call("PATCH", "catalogs", "ml", body={"inUse": False})
+    result = lw.run("drop", "ml", "--yes")
+    assert "may not be empty" in result.out + result.err
 
 
 def test_a_catalog_is_disabled_for_its_drop_and_enabled_if_that_fails(
@@ -676,6 +692,48 @@ def test_an_emptied_hive_schema_stays(lw: Lakewalk, lake: GravitinoDriver, proxy
     assert "would delete its folder" in rename(lw, "hive.s", "u")
     assert names(lake, "tables", ("hive", "u")) == ["t"]
     assert not proxy.seen(r"DELETE")
+
+
+@pytest.mark.parametrize(
+    ("provider", "stays"), [("glue", True), ("jdbc-mysql", True), ("jdbc-postgresql", False)]
+)
+def test_a_schema_that_may_hold_more_than_gravitino_shows_stays(
+    lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy, provider: str, stays: bool
+) -> None:
+    add_catalog(lake, "c", provider)
+    assert ("would also delete" in rename(lw, "c.s", "u")) == stays
+    assert bool(proxy.seen(r"DELETE")) != stays
+    result = lw.run("drop", "c.u", "--yes")
+    assert ("also deletes" in result.out + result.err) == stays
+
+
+@pytest.mark.parametrize(
+    ("provider", "old", "new"),
+    [
+        ("lakehouse-iceberg", "s3://locked/sales.db", "s3://locked/sales.db"),
+        ("lakehouse-iceberg", "s3://lake/sales.db", "s3://lake/revenue"),
+        ("glue", "s3://locked/sales.db", "s3://locked/sales.db"),
+        ("hive", "s3://locked/sales.db", "s3://locked/revenue.db"),
+    ],
+)
+def test_a_renamed_schema_stays_in_its_own_storage(
+    lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy, provider: str, old: str, new: str
+) -> None:
+    add_catalog(lake, "c", provider, warehouse="s3://lake")
+    lake.create_schema(("c", "sales"), {"location": old})
+    rename(lw, "c.sales", "revenue")
+    assert lake.call_in("GET", ("c", "revenue"))["schema"]["properties"]["location"] == new
+
+
+@pytest.mark.parametrize("provider", ["hive", "lakehouse-paimon"])
+def test_views_are_made_in_a_dialect_that_the_provider_takes(
+    lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy, provider: str
+) -> None:
+    schema = add_catalog(lake, "c", provider)
+    add(lake, "tables", (*schema, "t"), columns=ID)
+    rename(lw, "c.s.t", "u", "--forward")
+    lw.run("create", "view", "c.s.v", "id:long", "--sql", "SELECT 1")
+    assert names(lake, "views", schema) == ["t", "v"]
 
 
 def test_forwarding_views(lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy) -> None:

@@ -280,6 +280,18 @@ char *gravitino_schema_name(const struct catalog_facts *facts,
 	return buf_detach(&name);
 }
 
+/* Sent as it is, a level that holds the separator would address two. */
+static bool schema_is_possible(const struct catalog_facts *facts,
+			       const struct path *schema)
+{
+	if (!facts->nests)
+		return schema->count == DEPTH_SCHEMA;
+	for (size_t i = DEPTH_CATALOG; i < schema->count; i++)
+		if (strstr(schema->segments[i], facts->server.separator))
+			return false;
+	return schema->count >= DEPTH_SCHEMA;
+}
+
 static int target_build(struct gravitino *g, enum kind kind,
 			const struct path *path, struct buf *target,
 			struct error *err)
@@ -294,8 +306,7 @@ static int target_build(struct gravitino *g, enum kind kind,
 		return 0;
 	if (gravitino_facts(g, path, &facts, err) < 0)
 		return -1;
-	if (schema.count < DEPTH_SCHEMA ||
-	    (schema.count > DEPTH_SCHEMA && !facts.nests) ||
+	if (!schema_is_possible(&facts, &schema) ||
 	    (object && !(facts.kinds & KIND_BIT(kind))))
 		return error_set(err, ERR_NOT_FOUND, "there is no %s '%s'",
 				 kind_name(kind), name_text(path).text);

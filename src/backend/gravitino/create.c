@@ -96,11 +96,14 @@ static void table_encode(const struct provider *provider,
 		props_set(props, "table-type", "EXTERNAL_TABLE");
 }
 
-static void sql_encode(cJSON *body, const char *dialect, const char *sql)
+static void sql_encode(const struct provider *provider, cJSON *body,
+		       const char *dialect, const char *sql)
 {
 	cJSON *text = json_append_object(
 		cJSON_AddArrayToObject(body, "representations"));
 
+	if (!dialect)
+		dialect = provider->dialect;
 	json_add_str(text, "type", "sql");
 	json_add_str(text, "dialect", dialect ? dialect : "spark");
 	json_add_str(text, "sql", sql);
@@ -170,7 +173,7 @@ static int entry_encode(const struct provider *provider,
 	} else if (kind == KIND_VIEW) {
 		cJSON_AddItemToObject(body, "columns",
 				      gravitino_fields_json(&entry->fields));
-		sql_encode(body, entry->dialect, entry->sql);
+		sql_encode(provider, body, entry->dialect, entry->sql);
 		json_add_str(body, "defaultCatalog", entry->default_catalog);
 	} else if (kind == KIND_VOLUME) {
 		fileset_encode(entry, body);
@@ -278,22 +281,28 @@ int gravitino_forward(struct backend *be, const struct path *path,
 		      const struct path *target, const struct entry *entry,
 		      struct error *err)
 {
+	struct gravitino *g = gravitino_of(be);
+	struct catalog_facts facts;
+	char *relative, *sql, *full;
+	cJSON *body;
+
+	if (gravitino_facts(g, path, &facts, err) < 0)
+		return -1;
 	/* Engines have their own names for the catalog, and take a name
 	 * without one to be in the view's. */
-	char *relative = name_join(target, DEPTH_CATALOG);
-	char *sql = xasprintf("SELECT * FROM %s", relative);
-	char *full = name_full(target);
-	cJSON *body = cJSON_CreateObject();
-
+	relative = name_join(target, DEPTH_CATALOG);
+	sql = xasprintf("SELECT * FROM %s", relative);
+	full = name_full(target);
+	body = cJSON_CreateObject();
 	cJSON_AddItemToObject(body, "columns",
 			      gravitino_fields_json(&entry->fields));
-	sql_encode(body, NULL, sql);
+	sql_encode(facts.provider, body, NULL, sql);
 	json_add_str(cJSON_AddObjectToObject(body, "properties"), PROP_FORWARD,
 		     full);
 	free(full);
 	free(sql);
 	free(relative);
-	return gravitino_post(gravitino_of(be), KIND_VIEW, path, body, err);
+	return gravitino_post(g, KIND_VIEW, path, body, err);
 }
 
 int gravitino_set_properties(struct backend *be, const struct path *path,

@@ -177,10 +177,21 @@ static bool takes_data(const struct provider *provider,
 	}
 }
 
-static char *effect_describe(const struct entry *entry, bool data)
+static char *effect_describe(const struct provider *provider,
+			     const struct entry *entry, bool data)
 {
 	const char *location = entry->location ? entry->location : "its folder";
 
+	if (entry->kind == KIND_CATALOG && !is_enabled(entry))
+		return xstrdup(
+			"The catalog is disabled, so it cannot be listed "
+			"and may not be empty. It goes, with all tags "
+			"and grants in it; no data is deleted.");
+	if (entry->kind == KIND_SCHEMA && provider->unseen)
+		return xasprintf(
+			"The schema goes, with its tags and grants. It "
+			"looks empty, but this also deletes %s.",
+			provider->unseen);
 	switch (entry->kind) {
 	case KIND_METALAKE:
 		return xstrdup("The empty MetaLake goes, with its users, "
@@ -247,9 +258,13 @@ int gravitino_drop_terms(struct backend *be, const struct path *path,
 			 const struct entry *entry, char **effect,
 			 bool *deletes_data, struct error *err)
 {
-	if (drop_check(gravitino_of(be), path, entry, deletes_data, err) < 0)
+	struct gravitino *g = gravitino_of(be);
+	struct catalog_facts facts;
+
+	if (gravitino_facts(g, path, &facts, err) < 0 ||
+	    drop_check(g, path, entry, deletes_data, err) < 0)
 		return -1;
-	*effect = effect_describe(entry, *deletes_data);
+	*effect = effect_describe(facts.provider, entry, *deletes_data);
 	return 0;
 }
 

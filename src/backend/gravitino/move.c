@@ -7,6 +7,7 @@
 #include "backend/gravitino/decode.h"
 #include "backend/gravitino/governance.h"
 #include "backend/gravitino/service.h"
+#include "base/file.h"
 
 /* With authorization on, a table that moves and keeps its name answers 400
  * after it has moved. The engine reads the outcome in any case. */
@@ -42,44 +43,69 @@ int gravitino_move(struct backend *be, enum kind kind, const struct path *from,
 	return gravitino_update(g, kind, from, updates, err);
 }
 
-/* Whether a schema's location is just what the catalog makes of its name. The
- * copy should then get its own, or new tables would land in the old folder. */
+/* Whether a schema's location is just what the catalog makes of its name. */
 static bool location_is_derived(const struct path *schema, const char *location,
 				const char *warehouse)
 {
-	struct buf levels = BUF_INIT;
-	char *hive = xasprintf("/%s.db", path_last(schema));
-	bool derived = str_ends(location, hive);
+	struct buf folder = BUF_INIT;
+	bool derived;
 
-	if (!derived && location && warehouse) {
-		buf_puts(&levels, warehouse);
-		while (str_ends(levels.data, "/"))
-			buf_truncate(&levels, levels.length - 1);
-		for (size_t i = DEPTH_CATALOG; i < schema->count; i++)
-			buf_addf(&levels, "/%s", schema->segments[i]);
-		derived = str_eq(location, levels.data);
-	}
-	buf_release(&levels);
-	free(hive);
+	if (!warehouse)
+		return false;
+	buf_puts(&folder, warehouse);
+	while (str_ends(folder.data, "/"))
+		buf_truncate(&folder, folder.length - 1);
+	for (size_t i = DEPTH_CATALOG; i < schema->count; i++)
+		buf_addf(&folder, "/%s", schema->segments[i]);
+	derived = location_eq(location, folder.data);
+	buf_puts(&folder, ".db");
+	derived = derived || location_eq(location, folder.data);
+	buf_release(&folder);
 	return derived;
 }
 
-/* From the server's own description, in which no secret is masked. */
-static int schema_properties(struct gravitino *g, const struct path *path,
-			     const struct entry *schema, struct props *out,
-			     struct error *err)
+/* A location that was derived from the name follows it, or new tables would
+ * land in the old folder. Hive's warehouse is not known here, and the folder
+ * beside the old one is right whether or not it lay in that. */
+static void location_follow(const struct entry *catalog,
+			    const struct path *from, const struct path *to,
+			    const char *location, struct props *props)
 {
-	struct path above = path_head(path, DEPTH_CATALOG);
+	const struct props *settings = &catalog->properties;
+	bool hive = str_eq(catalog->format, "hive") ||
+		    str_case_eq(props_get(settings, "catalog-backend"), "hive");
+	char *folder = xasprintf("/%s.db", path_last(from));
+
+	if (hive && str_ends(location, folder)) {
+		char *beside = xasprintf(
+			"%.*s/%s.db", (int)(strlen(location) - strlen(folder)),
+			location, path_last(to));
+
+		props_set(props, "location", beside);
+		free(beside);
+	} else if (location_is_derived(from, location,
+				       props_get(settings, "warehouse"))) {
+		props_set(props, "location", NULL);
+	}
+	free(folder);
+}
+
+/* From the server's own description, in which no secret is masked. */
+static int schema_properties(struct gravitino *g, const struct path *from,
+			     const struct path *to, const struct entry *schema,
+			     struct props *out, struct error *err)
+{
+	const cJSON *properties = json_get(schema->native, "properties");
+	const char *location = json_str(properties, "location");
+	struct path above = path_head(from, DEPTH_CATALOG);
 	struct entry catalog = { 0 };
 
-	json_to_props(json_get(schema->native, "properties"), out);
-	if (!schema->location)
+	json_to_props(properties, out);
+	if (!location)
 		return 0;
 	if (gravitino_load(g, KIND_CATALOG, &above, &catalog, err) < 0)
 		return -1;
-	if (location_is_derived(path, schema->location,
-				props_get(&catalog.properties, "warehouse")))
-		props_set(out, "location", NULL);
+	location_follow(&catalog, from, to, location, out);
 	entry_release(&catalog);
 	return 0;
 }
@@ -112,7 +138,7 @@ static int schema_copy(struct gravitino *g, const struct path *from,
 	struct props tags = { 0 };
 	int rc = -1;
 
-	if (schema_properties(g, from, original, &props, err) < 0 ||
+	if (schema_properties(g, from, to, original, &props, err) < 0 ||
 	    gravitino_tags_read(g, KIND_SCHEMA, from, &tags, err) < 0)
 		goto out;
 	if (earlier) {

@@ -4,6 +4,7 @@
 
 #define USUAL_NAMES                                                            \
 	.max_length = 64, .allowed = "_/=-", .forbidden_first = "/=-"
+#define JDBC_UNSEEN "stored routines, and tables that Gravitino may not see"
 #define JDBC_NAMES .allowed = "_/=-$", .unicode_letters = true
 
 static const char *const gravitino_reserved[] = { "system", NULL };
@@ -24,6 +25,7 @@ static const struct provider providers[] = {
 	  .views = true },
 	{ .name = "hive",
 	  .type = "relational",
+	  .dialect = "hive",
 	  .rules = { USUAL_NAMES, .letter_case = CASE_LOWERED },
 	  .id = PROVIDER_HIVE,
 	  .moves_since = GRAVITINO_VERSION(1, 3, 0),
@@ -31,11 +33,13 @@ static const struct provider providers[] = {
 	{ .name = "glue",
 	  .type = "relational",
 	  .location_key = "warehouse",
+	  .unseen = "Glue's functions, and tables that Gravitino may not see",
 	  .rules = { USUAL_NAMES, .letter_case = CASE_LOWERED },
 	  .id = PROVIDER_GLUE,
 	  .moves_since = GRAVITINO_VERSION(1, 3, 0) },
 	{ .name = "jdbc-mysql",
 	  .type = "relational",
+	  .unseen = JDBC_UNSEEN,
 	  .rules = { JDBC_NAMES, .max_length = 64, .reserved = mysql_reserved },
 	  .id = PROVIDER_JDBC },
 	{ .name = "jdbc-postgresql",
@@ -47,12 +51,14 @@ static const struct provider providers[] = {
 	/* The other databases, whose own rules the server applies. */
 	{ .name = "jdbc-",
 	  .type = "relational",
+	  .unseen = JDBC_UNSEEN,
 	  .rules = { JDBC_NAMES, .max_length = 64 },
 	  .id = PROVIDER_JDBC },
 	{ .name = "lakehouse-paimon",
 	  .type = "relational",
 	  .location_key = "warehouse",
 	  .format = "paimon",
+	  .dialect = "query",
 	  .rules = { USUAL_NAMES },
 	  .id = PROVIDER_PAIMON,
 	  .views = true },
@@ -83,11 +89,14 @@ static const struct provider providers[] = {
 	  .id = PROVIDER_KAFKA },
 };
 
-static const struct provider unknown = { .name = "unknown",
-					 .type = "relational",
-					 .rules = { USUAL_NAMES },
-					 .id = PROVIDER_UNKNOWN,
-					 .views = true };
+static const struct provider unknown = {
+	.name = "unknown",
+	.type = "relational",
+	.unseen = "all that Gravitino does not show",
+	.rules = { USUAL_NAMES },
+	.id = PROVIDER_UNKNOWN,
+	.views = true
+};
 
 const struct provider *provider_find(const char *name)
 {

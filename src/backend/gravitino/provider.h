@@ -32,6 +32,10 @@ struct provider {
 	const char *location_key;
 	/* The format of all its tables, or NULL. */
 	const char *format;
+	/* The dialect of the views that lakewalk makes, unless Spark's. */
+	const char *dialect;
+	/* What goes with a schema in which Gravitino shows nothing, or NULL. */
+	const char *unseen;
 	struct name_rules rules;
 	enum provider_id id;
 	/* The first version that moves its tables between schemas, or 0. */

@@ -92,6 +92,12 @@ static int schema_terms(struct gravitino *g, const struct catalog_facts *facts,
 			&out->notes,
 			"Hive catalogs hide Iceberg, Paimon and Hudi tables "
 			"unless list-all-tables is set.");
+	} else if (facts->provider->unseen) {
+		char *why = xasprintf("removing it would also delete %s",
+				      facts->provider->unseen);
+
+		keep_emptied(out, why);
+		free(why);
 	}
 	if (standing == STANDING_UNCHECKED)
 		return 0;

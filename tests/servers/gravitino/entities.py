@@ -76,6 +76,9 @@ def loaded(entity: Entity) -> Json:
             if column["type"] in ("timestamp", "timestamp_tz"):
                 column["type"] += "(6)"
                 entity.touch(entity.audit.get("creator", "anonymous"))
+    elif entity.kind == "table" and entity.provider == "lakehouse-generic":
+        # These come from Gravitino's own store, in no particular order.
+        shown["columns"] = shown["columns"][::-1]
     return shown
 
 
@@ -109,6 +112,12 @@ def _table(parent: Entity, given: Json) -> Json:
 
 
 def _view(parent: Entity, given: Json) -> Json:
+    dialects = [text["dialect"] for text in given["representations"]]
+    versioned = "spark.sql.create.version" in (given.get("properties") or {})
+    if parent.provider == "hive" and "spark" in dialects and not versioned:
+        raise illegal("Spark dialect view requires property 'spark.sql.create.version' to be set")
+    if parent.provider == "lakehouse-paimon" and "query" not in dialects:
+        raise illegal("View representation with dialect 'query' must not be null or empty")
     return {
         "columns": columns(given["columns"]),
         "representations": given["representations"],

@@ -64,6 +64,17 @@ static int catalog_encode(const struct entry *entry, cJSON *body,
 	return 0;
 }
 
+static void order_encode(const struct fields *fields, struct props *props)
+{
+	struct buf names = BUF_INIT;
+
+	for (size_t i = 0; i < fields->count; i++)
+		buf_join(&names, ",", fields->items[i].name);
+	if (fields->count > 1)
+		props_set(props, GRAVITINO_COLUMNS, names.data);
+	buf_release(&names);
+}
+
 static void table_encode(const struct provider *provider,
 			 const struct entry *entry, cJSON *body,
 			 struct props *props)
@@ -73,7 +84,8 @@ static void table_encode(const struct provider *provider,
 			str_eq(entry->format, "delta");
 
 	cJSON_AddItemToObject(body, "columns",
-			      gravitino_fields_json(&entry->fields));
+			      gravitino_fields_json(&entry->fields,
+						    gravitino_spelling(entry)));
 	for (size_t i = 0; i < entry->fields.count; i++) {
 		const struct field *field = &entry->fields.items[i];
 		cJSON *transform;
@@ -90,6 +102,8 @@ static void table_encode(const struct provider *provider,
 			  provider->id == PROVIDER_GLUE ? "table-format"
 							: "format",
 			  entry->format);
+	if (provider->id == PROVIDER_GENERIC)
+		order_encode(&entry->fields, props);
 	if (external && provider->id == PROVIDER_GENERIC)
 		props_set(props, "external", "true");
 	if (external && provider->id == PROVIDER_HIVE)
@@ -171,8 +185,10 @@ static int entry_encode(const struct provider *provider,
 	} else if (kind == KIND_TABLE) {
 		table_encode(provider, entry, body, &props);
 	} else if (kind == KIND_VIEW) {
-		cJSON_AddItemToObject(body, "columns",
-				      gravitino_fields_json(&entry->fields));
+		cJSON_AddItemToObject(
+			body, "columns",
+			gravitino_fields_json(&entry->fields,
+					      gravitino_spelling(entry)));
 		sql_encode(provider, body, entry->dialect, entry->sql);
 		json_add_str(body, "defaultCatalog", entry->default_catalog);
 	} else if (kind == KIND_VOLUME) {
@@ -295,7 +311,8 @@ int gravitino_forward(struct backend *be, const struct path *path,
 	full = name_full(target);
 	body = cJSON_CreateObject();
 	cJSON_AddItemToObject(body, "columns",
-			      gravitino_fields_json(&entry->fields));
+			      gravitino_fields_json(&entry->fields,
+						    gravitino_spelling(entry)));
 	sql_encode(facts.provider, body, NULL, sql);
 	json_add_str(cJSON_AddObjectToObject(body, "properties"), PROP_FORWARD,
 		     full);

@@ -48,6 +48,32 @@ static void partition_mark(struct fields *fields, const cJSON *reference)
 			fields->items[i].partition = true;
 }
 
+/* Columns that were added by someone else come last. */
+static void fields_order(struct entry *table)
+{
+	const char *order = props_get(&table->properties, GRAVITINO_COLUMNS);
+	struct field *items = table->fields.items;
+	struct strlist names = { 0 };
+	size_t placed = 0;
+
+	if (!order)
+		return;
+	strlist_split(&names, order, ",");
+	for (size_t i = 0; i < names.count; i++) {
+		const struct field *found =
+			fields_find(&table->fields, names.items[i]);
+		struct field field;
+
+		if (!found || found < items + placed)
+			continue;
+		field = *found;
+		items[found - items] = items[placed];
+		items[placed++] = field;
+	}
+	strlist_release(&names);
+	props_set(&table->properties, GRAVITINO_COLUMNS, NULL);
+}
+
 static const char *table_type(const struct provider *provider,
 			      const struct props *props)
 {
@@ -76,7 +102,8 @@ static void table_decode(const struct provider *provider, const cJSON *json,
 	entry->format = lowered(format);
 	entry->type = xstrdup(table_type(provider, &entry->properties));
 	gravitino_fields_read(json_get(json, "columns"), "type",
-			      &entry->fields);
+			      gravitino_spelling(entry), &entry->fields);
+	fields_order(entry);
 	cJSON_ArrayForEach(transform, json_get(json, "partitioning")) {
 		partition_mark(&entry->fields,
 			       json_get(transform, "fieldName"));
@@ -121,7 +148,7 @@ static void view_decode(const struct catalog_facts *facts, const cJSON *json,
 	const cJSON *text;
 
 	gravitino_fields_read(json_get(json, "columns"), "type",
-			      &entry->fields);
+			      gravitino_spelling(entry), &entry->fields);
 	cJSON_ArrayForEach(text, json_get(json, "representations"))
 		sql_add(entry, json_str(text, "dialect"),
 			json_str(text, "sql"));
@@ -189,12 +216,13 @@ static void function_decode(const cJSON *json, struct entry *entry)
 
 	entry->type = lowered(json_str(json, "functionType"));
 	gravitino_fields_read(json_get(first, "parameters"), "dataType",
-			      &entry->fields);
+			      gravitino_spelling(entry), &entry->fields);
 	cJSON_ArrayForEach(body, json_get(first, "impls"))
 		sql_add(entry, json_str(body, "runtime"),
 			json_str(body, "sql"));
 	if (json_get(first, "returnType")) {
-		char *type = gravitino_type_text(json_get(first, "returnType"));
+		char *type = gravitino_type_text(json_get(first, "returnType"),
+						 SPELLING_OWN);
 
 		props_set(&entry->properties, GRAVITINO_RETURNS, type);
 		free(type);

@@ -5,6 +5,9 @@
 
 /* A function's result type is shown as this property. */
 #define GRAVITINO_RETURNS "returns"
+/* A generic catalog gives a table's columns in no order, so this property,
+ * which is not shown, lists their names with commas between them. */
+#define GRAVITINO_COLUMNS PROP_PREFIX "columns"
 
 /* Fills an entry, whose kind and name are set, from the server's description.
  * entry->native becomes a copy of that. */

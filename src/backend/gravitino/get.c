@@ -85,9 +85,8 @@ static void metadata_location_add(struct gravitino *g, const struct path *path,
 	pthread_mutex_unlock(&g->lock);
 	if (down)
 		return;
-	entry->metadata_location =
-		gravitino_service_metadata_file(g, path, entry, &failure);
-	if (entry->metadata_location || !error_is_offline(&failure))
+	if (gravitino_service_complete(g, path, entry, &failure) == 0 ||
+	    !error_is_offline(&failure))
 		return;
 	pthread_mutex_lock(&g->lock);
 	g->service_retry = clock_monotonic() + SERVICE_PAUSE;

@@ -193,12 +193,13 @@ static void privileges_print(const cJSON *privileges, struct buf *out)
 	strlist_release(&names);
 }
 
+/* Adds the privileges that a role has on the object to out, or null if the
+ * role is hidden. */
 static int role_read(struct gravitino *g, const char *role, enum kind kind,
-		     const struct path *path, const char *full_name,
-		     struct props *out, struct error *err)
+		     const struct path *path, const char *full_name, cJSON *out,
+		     struct error *err)
 {
 	struct path metalake = path_head(path, DEPTH_METALAKE);
-	struct buf privileges = BUF_INIT;
 	struct buf target = BUF_INIT;
 	const cJSON *object;
 	cJSON *reply;
@@ -209,26 +210,22 @@ static int role_read(struct gravitino *g, const char *role, enum kind kind,
 	rc = gravitino_call(g, "GET", KIND_METALAKE, &metalake, target.data,
 			    NULL, &reply, err);
 	if (rc < 0 && err->code == ERR_DENIED) {
-		buf_puts(&privileges, "(hidden from you)");
+		cJSON_AddNullToObject(out, role);
 		rc = 0;
 	}
 	cJSON_ArrayForEach(
 		object, json_get(json_get(reply, "role"), "securableObjects"))
 		if (str_eq(json_str(object, "fullName"), full_name) &&
 		    str_case_eq(json_str(object, "type"), gravitino_noun(kind)))
-			privileges_print(json_get(object, "privileges"),
-					 &privileges);
-	if (rc == 0)
-		props_set(out, role, privileges.data);
+			json_add_copy(out, role,
+				      json_get(object, "privileges"));
 	cJSON_Delete(reply);
 	buf_release(&target);
-	buf_release(&privileges);
 	return rc;
 }
 
-int gravitino_grants_read(struct gravitino *g, enum kind kind,
-			  const struct path *path, struct props *out,
-			  struct error *err)
+static int roles_read(struct gravitino *g, enum kind kind,
+		      const struct path *path, cJSON *out, struct error *err)
 {
 	struct strlist roles = { 0 };
 	struct catalog_facts facts;
@@ -251,6 +248,91 @@ int gravitino_grants_read(struct gravitino *g, enum kind kind,
 	strlist_release(&roles);
 	cJSON_Delete(reply);
 	return rc;
+}
+
+int gravitino_grants_read(struct gravitino *g, enum kind kind,
+			  const struct path *path, struct props *out,
+			  struct error *err)
+{
+	cJSON *roles = cJSON_CreateObject();
+	const cJSON *role;
+	int rc = roles_read(g, kind, path, roles, err);
+
+	cJSON_ArrayForEach(role, roles) {
+		struct buf text = BUF_INIT;
+
+		privileges_print(role, &text);
+		props_set(out, role->string,
+			  cJSON_IsNull(role) ? "(hidden from you)" : text.data);
+		buf_release(&text);
+	}
+	cJSON_Delete(roles);
+	return rc;
+}
+
+int gravitino_trappings_read(struct gravitino *g, const struct path *table,
+			     struct trappings *out, struct error *err)
+{
+	const cJSON *role;
+	int checked;
+
+	out->roles = cJSON_CreateObject();
+	if (gravitino_tags_read(g, KIND_TABLE, table, &out->tags, err) < 0)
+		return -1;
+	checked = gravitino_owner_read(g, KIND_TABLE, table, &out->owner, err);
+	if (checked <= 0)
+		return checked;
+	if (roles_read(g, KIND_TABLE, table, out->roles, err) < 0)
+		return -1;
+	cJSON_ArrayForEach(role, out->roles)
+		if (cJSON_IsNull(role))
+			return error_set(err, ERR_DENIED,
+					 "the grants of role '%s' are hidden "
+					 "from you and would be lost; put them "
+					 "on the schema instead",
+					 role->string);
+	return 0;
+}
+
+static int role_grant(struct gravitino *g, const struct path *table,
+		      const cJSON *role, struct error *err)
+{
+	struct buf route = BUF_INIT;
+	cJSON *body = cJSON_CreateObject();
+	int rc;
+
+	buf_puts(&route, "permissions/roles/");
+	url_encode(&route, role->string);
+	json_add_copy(body, "privileges", role);
+	rc = object_call(g, "PUT", route.data, KIND_TABLE, table, "/grant",
+			 body, NULL, err);
+	buf_release(&route);
+	return rc;
+}
+
+/* The owner comes last, since the others take the rights of one. */
+int gravitino_trappings_restore(struct gravitino *g, const struct path *table,
+				const struct trappings *trappings,
+				struct error *err)
+{
+	const cJSON *role;
+
+	if (gravitino_tags_add(g, KIND_TABLE, table, &trappings->tags, err) < 0)
+		return -1;
+	cJSON_ArrayForEach(role, trappings->roles)
+		if (role_grant(g, table, role, err) < 0)
+			return -1;
+	if (!trappings->owner.name)
+		return 0;
+	return gravitino_owner_set(g, KIND_TABLE, table, &trappings->owner,
+				   err);
+}
+
+void gravitino_trappings_release(struct trappings *trappings)
+{
+	props_release(&trappings->tags);
+	free(trappings->owner.name);
+	cJSON_Delete(trappings->roles);
 }
 
 /* *out stays NULL if neither the server nor the connection tells. */

@@ -34,6 +34,23 @@ int gravitino_grants_read(struct gravitino *g, enum kind kind,
 			  const struct path *path, struct props *out,
 			  struct error *err);
 
+/* What hangs on a table's record, and so goes when the table is deregistered.
+ * Starts zeroed. */
+struct trappings {
+	struct props tags;
+	struct gravitino_owner owner;
+	/* By role: its privileges, as the server writes them. */
+	cJSON *roles;
+};
+
+/* Fails if a role's privileges are hidden. Release out in either case. */
+int gravitino_trappings_read(struct gravitino *g, const struct path *table,
+			     struct trappings *out, struct error *err);
+int gravitino_trappings_restore(struct gravitino *g, const struct path *table,
+				const struct trappings *trappings,
+				struct error *err);
+void gravitino_trappings_release(struct trappings *trappings);
+
 /* The highest thing that the user owns of a path. Ownership through a group
  * cannot be seen, and so does not count. */
 enum standing {

@@ -5,7 +5,10 @@
 
 #include "backend/gravitino/ops.h"
 
+#include "backend/gravitino/governance.h"
 #include "backend/gravitino/service.h"
+#include "base/cancel.h"
+#include "base/file.h"
 #include "lake/name.h"
 
 int gravitino_publish_terms(struct backend *be, const struct path *catalog,
@@ -27,32 +30,11 @@ int gravitino_publish_terms(struct backend *be, const struct path *catalog,
 	return 0;
 }
 
-static int iceberg_refresh(struct gravitino *g, const struct path *path,
-			   const struct entry *present, const char *wanted,
-			   struct error *err)
-{
-	char *before = gravitino_service_metadata_file(g, path, present, err);
-	struct error ignored = { 0 };
-	int rc = before ? 0 : -1;
-
-	if (rc < 0 || str_eq(before, wanted))
-		goto out;
-	rc = gravitino_forget(&g->be, KIND_TABLE, path, err);
-	if (rc < 0)
-		goto out;
-	rc = gravitino_service_register(g, path, wanted, err);
-	/* A stale table serves its readers better than none. */
-	if (rc < 0)
-		gravitino_service_register(g, path, before, &ignored);
-out:
-	free(before);
-	return rc;
-}
-
-/* The server never reads the Delta log, and takes the columns on trust. */
-static int delta_register(struct backend *be, const struct path *path,
+static int table_register(struct gravitino *g, const struct path *path,
 			  const struct entry *source, struct error *err)
 {
+	/* The server never reads the Delta log, and takes the columns on trust.
+	 */
 	struct entry table = {
 		.kind = KIND_TABLE,
 		.format = source->format,
@@ -61,21 +43,61 @@ static int delta_register(struct backend *be, const struct path *path,
 		.fields = source->fields,
 	};
 
-	return gravitino_create(be, path, &table, err);
+	if (str_eq(source->format, "iceberg"))
+		return gravitino_service_register(
+			g, path, source->metadata_location, err);
+	return gravitino_create(&g->be, path, &table, err);
 }
 
-static int delta_refresh(struct backend *be, const struct path *path,
-			 const struct entry *present,
-			 const struct entry *source, struct error *err)
+static int table_swap(struct gravitino *g, const struct path *path,
+		      const struct entry *present, const struct entry *source,
+		      const struct trappings *trappings, struct error *err)
 {
-	struct error ignored = { 0 };
+	struct error later;
+	int rc;
 
-	if (gravitino_forget(be, KIND_TABLE, path, err) < 0)
+	if (gravitino_forget(&g->be, KIND_TABLE, path, err) < 0 &&
+	    (!err->uncertain ||
+	     backend_find(&g->be, KIND_TABLE, path, NULL, &later) > 0))
 		return -1;
-	if (delta_register(be, path, source, err) == 0)
-		return 0;
-	delta_register(be, path, present, &ignored);
-	return -1;
+	rc = table_register(g, path, source, err);
+	/* A stale table serves its readers better than none. */
+	if (rc < 0 && table_register(g, path, present, &later) < 0 &&
+	    later.code != ERR_EXISTS)
+		return error_prefix(err, "it is missing until the next sync, "
+					 "and has lost its tags and grants");
+	if (gravitino_trappings_restore(g, path, trappings, &later) == 0)
+		return rc;
+	/* Not uncertain, or a read would call it a success. */
+	return error_set(err, ERR_SERVER,
+			 "it has lost tags, grants or its owner: %s",
+			 later.message);
+}
+
+static int table_refresh(struct gravitino *g, const struct path *path,
+			 struct entry *present, const struct entry *source,
+			 struct error *err)
+{
+	struct trappings trappings = { 0 };
+	int rc;
+
+	if (str_eq(source->format, "iceberg")) {
+		if (gravitino_service_complete(g, path, present, err) < 0)
+			return -1;
+		if (location_eq(present->metadata_location,
+				source->metadata_location))
+			return 0;
+	}
+	rc = gravitino_trappings_read(g, path, &trappings, err);
+	if (rc == 0) {
+		/* Stopping halfway would leave the table missing. */
+		struct cancel *flag = cancel_bind(NULL);
+
+		rc = table_swap(g, path, present, source, &trappings, err);
+		cancel_bind(flag);
+	}
+	gravitino_trappings_release(&trappings);
+	return rc;
 }
 
 static int source_check(struct backend *be, const struct path *path,
@@ -99,6 +121,14 @@ static int source_check(struct backend *be, const struct path *path,
 				 "the source of '%s' does not tell where its "
 				 "files are",
 				 name_text(path).text);
+	/* The server takes a second entry with one id for a rename. The id does
+	 * not tell which server gave it. */
+	if (iceberg && props_get(&source->properties, GRAVITINO_IDENTIFIER))
+		return error_set(
+			err, ERR_UNSUPPORTED,
+			"Gravitino made its source, and would take the "
+			"source's owner, tags and grants away for a "
+			"second entry");
 	return 0;
 }
 
@@ -107,23 +137,17 @@ int gravitino_publish(struct backend *be, const struct path *path,
 		      struct error *err)
 {
 	struct gravitino *g = gravitino_of(be);
-	const char *file = source->metadata_location;
-	bool iceberg = str_eq(source->format, "iceberg");
 	struct entry present = { 0 };
 	int rc;
 
 	if (source_check(be, path, source, err) < 0)
 		return -1;
-	if (refresh && gravitino_load(g, KIND_TABLE, path, &present, err) < 0) {
-		if (err->code != ERR_NOT_FOUND)
-			return -1;
-		refresh = false;
-	}
-	if (!refresh)
-		return iceberg ? gravitino_service_register(g, path, file, err)
-			       : delta_register(be, path, source, err);
-	rc = iceberg ? iceberg_refresh(g, path, &present, file, err)
-		     : delta_refresh(be, path, &present, source, err);
+	if (refresh && gravitino_load(g, KIND_TABLE, path, &present, err) == 0)
+		rc = table_refresh(g, path, &present, source, err);
+	else if (!refresh || err->code == ERR_NOT_FOUND)
+		rc = table_register(g, path, source, err);
+	else
+		rc = -1;
 	entry_release(&present);
 	return rc;
 }

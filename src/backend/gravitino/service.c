@@ -180,31 +180,38 @@ int gravitino_service_move_view(struct gravitino *g, const struct path *from,
 	return rc;
 }
 
-char *gravitino_service_metadata_file(struct gravitino *g,
-				      const struct path *path,
-				      const struct entry *table,
-				      struct error *err)
+int gravitino_service_complete(struct gravitino *g, const struct path *path,
+			       struct entry *table, struct error *err)
 {
 	struct buf target = BUF_INIT;
+	const cJSON *metadata;
+	const char *file;
 	cJSON *reply = NULL;
-	char *file = NULL;
+	int rc = -1;
 
 	if (namespace_add(g, path, &target, err) < 0)
 		goto out;
+	/* With snapshots=refs, a table that has a history comes without the
+	 * name of its file. */
 	buf_puts(&target, "/tables/");
 	url_encode(&target, path_last(path));
-	url_add_query(&target, "snapshots", "refs");
 	if (service_get(g, target.data, &reply, err) < 0)
 		goto out;
-	if (str_eq(json_str(json_get(reply, "metadata"), "location"),
-		   table->location))
-		file = xstrdup(json_str(reply, "metadata-location"));
-	if (!file)
+	metadata = json_get(reply, "metadata");
+	file = json_str(reply, "metadata-location");
+	if (!file || !str_eq(json_str(metadata, "location"), table->location)) {
 		other_catalog(path, err);
+		goto out;
+	}
+	str_set(&table->metadata_location, file);
+	props_set(&table->properties, GRAVITINO_IDENTIFIER,
+		  json_str(json_get(metadata, "properties"),
+			   GRAVITINO_IDENTIFIER));
+	rc = 0;
 out:
 	cJSON_Delete(reply);
 	buf_release(&target);
-	return file;
+	return rc;
 }
 
 int gravitino_service_register(struct gravitino *g, const struct path *path,

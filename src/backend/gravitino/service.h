@@ -8,16 +8,19 @@
 
 #include "backend/gravitino/client.h"
 
+/* In the metadata of each table that Gravitino's own API made: the id of its
+ * record there, on which its owner, tags and grants hang. */
+#define GRAVITINO_IDENTIFIER "gravitino.identifier"
+
 /* Fails unless the service has this very view, which the API described. */
 int gravitino_service_check_view(struct gravitino *g, const struct path *path,
 				 const struct entry *view, struct error *err);
 int gravitino_service_move_view(struct gravitino *g, const struct path *from,
 				const struct path *to, struct error *err);
-/* A table's current metadata file, which the caller frees. */
-char *gravitino_service_metadata_file(struct gravitino *g,
-				      const struct path *path,
-				      const struct entry *table,
-				      struct error *err);
+/* Adds what the API leaves out of a table: its current metadata file, and the
+ * property GRAVITINO_IDENTIFIER. */
+int gravitino_service_complete(struct gravitino *g, const struct path *path,
+			       struct entry *table, struct error *err);
 int gravitino_service_register(struct gravitino *g, const struct path *path,
 			       const char *metadata_file, struct error *err);
 

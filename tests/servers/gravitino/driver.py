@@ -3,6 +3,7 @@
 import base64
 import json
 import urllib.request
+import uuid
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
@@ -115,6 +116,13 @@ class GravitinoDriver(Driver):
         field = {"id": 1, "name": "id", "type": "long", "required": False}
         table = {"name": path[-1], "schema": {"type": "struct", "fields": [field]}}
         self._send("POST", self._service_url(path, "tables"), table)
+
+    def commit(self, path: Path) -> str:
+        """Returns the table's new metadata file."""
+        update = {"action": "set-properties", "updates": {"commit": uuid.uuid4().hex}}
+        url = self._service_url(path, "tables", path[-1])
+        reply = self._send("POST", url, {"requirements": [], "updates": [update]})
+        return str(reply["metadata-location"])
 
     def _service_url(self, path: Path, *route: str) -> str:
         below = "/".join(quote(part, safe="") for part in ("\x1f".join(path[1:-1]), *route))

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from dataclasses import replace
 from typing import Any
 
 from servers.gravitino import entities
@@ -50,7 +51,9 @@ class IcebergService:
         location = table.inner["derived"]["location"]
         stem = table.inner.setdefault("file", f"00000-{uuid.uuid4()}")
         file = f"{location.replace('file:///', 'file:/')}/metadata/{stem}.metadata.json"
-        self._files[file] = table
+        properties = {"write.parquet.compression-codec": "zstd", **table.properties}
+        if table.audit:
+            properties["gravitino.identifier"] = f"gravitino.v1.uid{table.id}"
         metadata = {
             "format-version": 2,
             "table-uuid": _uuid(table),
@@ -65,12 +68,13 @@ class IcebergService:
             "last-partition-id": 999,
             "default-sort-order-id": 0,
             "sort-orders": [{"order-id": 0, "fields": []}],
-            "properties": {"write.parquet.compression-codec": "zstd", **table.properties},
+            "properties": properties,
             "current-snapshot-id": -1,
             "refs": {},
             **{k: [] for k in ("snapshots", "statistics", "partition-statistics")},
             **{k: [] for k in ("snapshot-log", "metadata-log")},
         }
+        self._files[file] = replace(table, inner=dict(table.inner))
         return {"metadata-location": file, "metadata": metadata}
 
     @staticmethod
@@ -98,6 +102,11 @@ class IcebergService:
                 return {"namespace": name.split("\x1f"), "properties": properties}
             case ["GET", "namespaces", name, "tables", table]:
                 return self._table(schema(name).get("table", table))
+            case ["POST", "namespaces", name, "tables", table]:
+                # A commit, of which only the new metadata file is modelled.
+                committed = schema(name).get("table", table)
+                committed.inner |= {"file": f"00001-{uuid.uuid4()}", "history": True}
+                return self._table(committed)
             case ["GET", "namespaces", name, "views", view]:
                 return _view(schema(name).get("view", view))
             case ["POST", "namespaces", name, "tables"]:
@@ -111,6 +120,7 @@ class IcebergService:
                     raise Refusal(1003, "NotFoundException", "Failed to open the metadata file")
                 second = self._add_table(schema(name), given["name"], first.body["columns"])
                 second.inner = dict(first.inner)
+                second.owner = {"name": user, "type": "user"}
                 return self._table(second)
             case ["POST", "views", "rename"]:
                 source, wanted = given["source"], given["destination"]
@@ -132,6 +142,10 @@ class IcebergService:
             catalog = lake.get("catalog", request.segments[2])
             route = [request.method, *request.segments[3:]]
             value = self._route(catalog, route, request.json, user)
+            if value and request.query.get("snapshots") == "refs":
+                # Metadata from which old snapshots were cut belongs to no file.
+                if self._files[value["metadata-location"]].inner.get("history"):
+                    del value["metadata-location"]
         except Refusal as refusal:
             return json_reply({"error": {**refusal.body, "code": refusal.status}}, refusal.status)
         return Reply(204) if value is None else json_reply(value)

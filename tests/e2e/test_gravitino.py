@@ -819,6 +819,14 @@ def test_a_troubled_refresh_leaves_no_table_missing(
     assert_governed(lw)
 
 
+def test_a_refresh_sets_no_owner_that_is_right_already(
+    lw: Lakewalk, guarded: GravitinoDriver, published: Proxy
+) -> None:
+    give(guarded, "table", "ice.finance.orders", "admin")
+    published.fail("PUT .*/owners/", 403, {"code": 1008})
+    assert lw.json("integration", "sync")[0]["refreshed"] == 1
+
+
 def test_a_refresh_says_when_grants_are_lost(lw: Lakewalk, published: Proxy) -> None:
     published.fail("/grant", 500)
     assert "has lost" in str(lw.run("integration", "sync", code=1))

@@ -315,17 +315,26 @@ int gravitino_trappings_restore(struct gravitino *g, const struct path *table,
 				const struct trappings *trappings,
 				struct error *err)
 {
+	const struct gravitino_owner *owner = &trappings->owner;
+	struct gravitino_owner present;
 	const cJSON *role;
+	bool equal;
 
 	if (gravitino_tags_add(g, KIND_TABLE, table, &trappings->tags, err) < 0)
 		return -1;
 	cJSON_ArrayForEach(role, trappings->roles)
 		if (role_grant(g, table, role, err) < 0)
 			return -1;
-	if (!trappings->owner.name)
+	if (!owner->name)
 		return 0;
-	return gravitino_owner_set(g, KIND_TABLE, table, &trappings->owner,
-				   err);
+	/* Even to set itself, an owner needs USE_SCHEMA. */
+	if (gravitino_owner_read(g, KIND_TABLE, table, &present, err) < 0)
+		return -1;
+	equal = str_eq(present.name, owner->name) &&
+		present.group == owner->group;
+	free(present.name);
+	return equal ? 0
+		     : gravitino_owner_set(g, KIND_TABLE, table, owner, err);
 }
 
 void gravitino_trappings_release(struct trappings *trappings)

@@ -43,7 +43,8 @@ struct trappings {
 	cJSON *roles;
 };
 
-/* Fails if a role's privileges are hidden. Release out in either case. */
+/* Tags and roles that the user may not see are left out without a sign; a role
+ * that shows only its name is a failure. Release out in either case. */
 int gravitino_trappings_read(struct gravitino *g, const struct path *table,
 			     struct trappings *out, struct error *err);
 int gravitino_trappings_restore(struct gravitino *g, const struct path *table,

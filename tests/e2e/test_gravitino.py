@@ -231,6 +231,21 @@ def test_catalogs_are_listed_although_one_cannot_load(lw: Lakewalk, proxy: Proxy
     assert lw.names("demo") == ["files", "ice", "ml"]
 
 
+def test_a_view_that_gravitino_cannot_load_is_not_gone(
+    lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy
+) -> None:
+    schema = add_catalog(lake, "hive", "hive")
+    add(lake, "tables", (*schema, "t"), columns=ID)
+    add(lake, "views", (*schema, "v"), columns=ID, representations=[])
+    refusal = {"code": 1006, "message": "unsupported view dialect 'trino'"}
+    proxy.fail(r"/views/", 405, refusal, times=None)
+
+    refs = lw.json("refs", "hive.s.t", code=(0, 4))
+    assert [ref for ref in refs if ref["kind"] == "unchecked" and "trino" in str(ref)]
+    assert "trino" in lw.run("show", "hive.s.v", code=3).err
+    lw.run("show", "hive.s.w", code=1)
+
+
 def test_a_disabled_catalog_says_so(lw: Lakewalk, lake: GravitinoDriver, proxy: Proxy) -> None:
     lake.call("PATCH", "catalogs", "ml", body={"inUse": False})
     assert "not in use" in lw.run("ls", "ml", code=(3, 4)).err

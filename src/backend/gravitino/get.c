@@ -12,24 +12,38 @@
 
 #define SERVICE_PAUSE 60000
 
-/* With authorization on, what is missing is forbidden to all who could not
- * see it if it were there, and a missing MetaLake to everyone. Taken at its
- * word, no new name would ever be free. */
-static int denial_settle(struct gravitino *g, enum kind kind,
-			 const struct path *path, struct error *err)
+/* Whether a whole listing of its kind lacks the name. */
+static bool is_unlisted(struct gravitino *g, enum kind kind,
+			const struct path *path)
 {
 	struct path parent = path_parent(path);
 	struct listing siblings = { 0 };
 	struct error ignored = { 0 };
+	bool unlisted = gravitino_list_kind(g, kind, &parent, &siblings,
+					    &ignored) == 0 &&
+			!listing_find(&siblings, kind, path_last(path));
 
-	if (gravitino_list_kind(g, kind, &parent, &siblings, &ignored) == 0 &&
-	    !listing_find(&siblings, kind, path_last(path))) {
+	listing_release(&siblings);
+	return unlisted;
+}
+
+static int refusal_settle(struct gravitino *g, enum kind kind,
+			  const struct path *path, struct error *err)
+{
+	/* Either the catalog has no views, or this one is in a dialect that
+	 * Gravitino cannot load, as Trino's are in Hive. */
+	if (kind == KIND_VIEW && err->code == ERR_UNSUPPORTED)
+		err->code =
+			is_unlisted(g, kind, path) ? ERR_NOT_FOUND : ERR_SERVER;
+	/* With authorization on, what is missing is forbidden to all who could
+	 * not see it if it were there, and a missing MetaLake to everyone.
+	 * Taken at its word, no new name would ever be free. */
+	if (err->status == 403 && is_unlisted(g, kind, path)) {
 		error_format_prefix(
 			err, "'%s' does not exist, or is hidden from you",
 			name_text(path).text);
 		err->code = ERR_NOT_FOUND;
 	}
-	listing_release(&siblings);
 	return -1;
 }
 
@@ -43,12 +57,8 @@ int gravitino_load(struct gravitino *g, enum kind kind, const struct path *path,
 
 	if (gravitino_facts(g, path, &facts, err) < 0)
 		return -1;
-	if (gravitino_call(g, "GET", kind, path, "", NULL, &reply, err) < 0) {
-		if (err->code == ERR_UNSUPPORTED && kind == KIND_VIEW)
-			err->code = ERR_NOT_FOUND;
-		return err->status == 403 ? denial_settle(g, kind, path, err)
-					  : -1;
-	}
+	if (gravitino_call(g, "GET", kind, path, "", NULL, &reply, err) < 0)
+		return refusal_settle(g, kind, path, err);
 	json = json_get(reply, gravitino_noun(kind));
 	name = json_str(json, "name");
 	if (!name) {

@@ -14,7 +14,7 @@ static inline int part_cost(const struct packed *name,
 {
 	enum match match = packed_match(name, part);
 
-	if (match == MATCH_NONE && typo)
+	if (match == MATCH_NONE && typo && packed_may_typo(name, part))
 		match = match_typo(name->key, part);
 	return cost_of(match);
 }

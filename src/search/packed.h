@@ -22,6 +22,7 @@ struct packed {
 	/* Its positions, and those where words start. */
 	uint64_t all;
 	uint64_t starts;
+	bool ascii;
 };
 
 /* The top bit of each byte. */
@@ -45,11 +46,17 @@ static inline uint64_t packed_bits(signed char VECTOR bytes)
 #endif
 }
 
+/* So many positions. */
+static inline uint64_t packed_first(size_t count)
+{
+	return count < PACKED_MAX ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
+}
+
 /* PACKED_MAX bytes must be readable at the key, however short it is. */
 static inline void packed_load(struct packed *packed, struct key key)
 {
 	size_t lanes = key.length > 32 ? 4 : 2;
-	uint64_t letters = 0, capitals = 0, digits = 0, joined;
+	uint64_t letters = 0, capitals = 0, digits = 0, high = 0, joined;
 
 	packed->key = key;
 	for (size_t i = 0; i < lanes; i++) {
@@ -61,17 +68,18 @@ static inline void packed_load(struct packed *packed, struct key key)
 		bytes |= capital & 0x20;
 		packed->lanes[i] = bytes;
 		capitals |= packed_bits(capital) << 16 * i;
-		letters |=
-			packed_bits(bytes | ((bytes >= 'a') & (bytes <= 'z')))
-			<< 16 * i;
+		high |= packed_bits(bytes) << 16 * i;
+		letters |= packed_bits((bytes >= 'a') & (bytes <= 'z'))
+			   << 16 * i;
 		digits |= packed_bits((bytes >= '0') & (bytes <= '9'))
 			  << 16 * i;
 	}
+	letters |= high;
 	joined = (letters & ~capitals & letters << 1) |
 		 (capitals & capitals << 1) | (digits & digits << 1);
-	packed->all = key.length < PACKED_MAX ? ((uint64_t)1 << key.length) - 1
-					      : UINT64_MAX;
+	packed->all = packed_first(key.length);
 	packed->starts = packed->all & ~joined;
+	packed->ascii = !(high & packed->all);
 }
 
 static inline bool packed_fits(const struct packed *packed,
@@ -80,17 +88,25 @@ static inline bool packed_fits(const struct packed *packed,
 	return packed->key.length <= PACKED_MAX && pattern->ascii;
 }
 
-static inline uint64_t packed_find(const struct packed *packed, char c)
+/* Where two to four lanes hold a letter. */
+static inline uint64_t packed_equal(const signed char VECTOR *lanes,
+				    size_t count, signed char VECTOR letter)
 {
-	const signed char VECTOR *lanes = packed->lanes;
-	signed char letter = (signed char)c;
 	uint64_t found = packed_bits(lanes[0] == letter) |
 			 packed_bits(lanes[1] == letter) << 16;
 
-	if (packed->key.length > 32)
-		found |= packed_bits(lanes[2] == letter) << 32 |
-			 packed_bits(lanes[3] == letter) << 48;
-	return found & packed->all;
+	if (count > 2)
+		found |= packed_bits(lanes[2] == letter) << 32;
+	if (count > 3)
+		found |= packed_bits(lanes[3] == letter) << 48;
+	return found;
+}
+
+static inline uint64_t packed_find(const struct packed *packed, char c)
+{
+	return packed->all &
+	       packed_equal(packed->lanes, packed->key.length > 32 ? 4 : 2,
+			    (signed char VECTOR){ 0 } + (signed char)c);
 }
 
 /* Every position after the first of these. */
@@ -133,6 +149,33 @@ static inline enum match packed_match(const struct packed *packed,
 	if (run)
 		return MATCH_INSIDE;
 	return leading ? MATCH_LEADING_SCATTERED : MATCH_SCATTERED;
+}
+
+/* False only if match_typo() would find nothing. */
+static inline bool packed_may_typo(const struct packed *packed,
+				   const struct pattern *pattern)
+{
+	/* Where the next letter may stand: with no typo so far, with one, and
+	 * for the one before it, if the two are swapped. */
+	uint64_t clean = packed->starts, spent = 0, earlier = 0, before = 0;
+
+	if (!packed_fits(packed, pattern) || !packed->ascii ||
+	    packed->key.length == PACKED_MAX)
+		return true;
+	for (size_t i = 0; i < pattern->length; i++) {
+		uint64_t here = packed_find(packed, pattern->text[i]);
+		uint64_t swapped = (earlier & here) << 1 & before;
+		uint64_t kept = (spent | clean << 1) & here;
+
+		/* The letter is one too many, or it takes a place. */
+		spent = clean | (clean | swapped | kept) << 1;
+		earlier = clean;
+		before = here;
+		clean = (clean & here) << 1;
+		if (!spent)
+			return false;
+	}
+	return true;
 }
 
 static inline size_t packed_scattered(const struct packed *packed,

@@ -1,12 +1,13 @@
 /* Only the best names are wanted, so the worst of those found so far sets a
  * budget. It decides, for a group, which ways of matching are still worth
  * trying; the sieve keeps the names that might match in those ways; and only
- * they are read. */
+ * they are costed. */
 
 #include "config.h"
 
 #include "search/scan.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "base/pool.h"
@@ -15,6 +16,22 @@
 /* A thread scans fewer in a few milliseconds, so a second would not pay. */
 #define NAMES_A_THREAD 400000
 #define MAX_THREADS 8
+#define LONGEST_RUN 64
+
+/* What the threads of a scan share. Each takes a run of groups at a time. */
+struct hunt {
+	const struct scope *scope;
+	struct costing costing;
+	uint64_t first;
+	uint64_t groups;
+	uint64_t run_length;
+	atomic_size_t next_run;
+
+	pthread_mutex_t lock;
+	/* A heap, the worst on top. */
+	struct ranks *best;
+	size_t limit;
+};
 
 /* What the children of one group share. */
 struct level {
@@ -24,6 +41,7 @@ struct level {
 };
 
 struct scan {
+	struct hunt *hunt;
 	const struct scope *scope;
 	const struct snapshot *snapshot;
 	struct costing costing;
@@ -39,9 +57,7 @@ struct scan {
 	/* Its names can get by on their ancestors alone. */
 	bool inherits;
 
-	/* A heap, the worst on top. Only an order below bar gets in. */
-	struct ranks *best;
-	size_t limit;
+	/* Only an order below it can get in. */
 	uint64_t bar;
 };
 
@@ -50,18 +66,32 @@ static bool is_worse(const struct rank *a, const struct rank *b)
 	return a->order != b->order ? a->order > b->order : a->name > b->name;
 }
 
-static void admit(struct scan *scan, struct rank rank)
+/* These two need the lock. The thread has reached that name, and another may
+ * be ahead of it: then a tie gets in. */
+static void take_bar(struct scan *scan, uint32_t name)
 {
-	struct ranks *best = scan->best;
+	const struct ranks *best = scan->hunt->best;
+
+	if (best->count < scan->hunt->limit)
+		return;
+	scan->bar = best->items->order + (best->items->name > name);
+	scan->costing.budget = rank_cost(best->items->order);
+}
+
+static void admit(struct hunt *hunt, struct rank rank)
+{
+	struct ranks *best = hunt->best;
 	size_t at = 0, next;
 
-	if (best->count < scan->limit) {
+	if (best->count < hunt->limit) {
 		at = best->count;
 		*ARRAY_ADD(best->items, best->count) = rank;
 		for (; at && is_worse(&rank, &best->items[(at - 1) / 2]);
 		     at = (at - 1) / 2)
 			best->items[at] = best->items[(at - 1) / 2];
 	} else {
+		if (is_worse(&rank, best->items))
+			return;
 		for (; (next = 2 * at + 1) < best->count; at = next) {
 			next += next + 1 < best->count &&
 				is_worse(&best->items[next + 1],
@@ -72,10 +102,6 @@ static void admit(struct scan *scan, struct rank rank)
 		}
 	}
 	best->items[at] = rank;
-	if (best->count == scan->limit) {
-		scan->bar = best->items[0].order;
-		scan->costing.budget = rank_cost(scan->bar);
-	}
 }
 
 /* Returns NULL if the group lies deeper than any path goes. */
@@ -127,6 +153,19 @@ static bool plan(struct scan *scan, size_t length)
 			 scan->ways);
 }
 
+static uint64_t glance(const struct scan *scan, size_t word, uint64_t names)
+{
+	/* A longer name ends the plan, and will be sifted again. */
+	size_t longest = scan->budget == rank_cost(scan->bar)
+				 ? rank_length(scan->bar)
+				 : SIZE_MAX;
+
+	for (size_t t = 0; t < scan->costing.query->count; t++)
+		names = sieve_glance(scan->sieves[t], &scan->trails[t],
+				     &scan->ways[t], longest, word, names);
+	return names;
+}
+
 static uint64_t sift(const struct scan *scan, size_t word, uint64_t names)
 {
 	size_t count = scan->costing.query->count;
@@ -141,7 +180,7 @@ static uint64_t sift(const struct scan *scan, size_t word, uint64_t names)
 		own = true;
 	}
 	if (own)
-		return names;
+		return names ? glance(scan, word, names) : 0;
 	for (size_t t = 0; t < count; t++)
 		any |= sieve_pass(scan->sieves[t], &scan->trails[t],
 				  &scan->ways[t], word, names);
@@ -158,8 +197,12 @@ static void consider(struct scan *scan, uint32_t name, struct key key)
 	rank.order = rank_order(
 		cost, key.length,
 		kind_is_namespace(snapshot_kind(scan->snapshot, name)));
-	if (rank.order < scan->bar)
-		admit(scan, rank);
+	if (rank.order >= scan->bar)
+		return;
+	pthread_mutex_lock(&scan->hunt->lock);
+	admit(scan->hunt, rank);
+	take_bar(scan, name);
+	pthread_mutex_unlock(&scan->hunt->lock);
 }
 
 /* Returns false if no later name of the group has a chance either. */
@@ -218,26 +261,33 @@ static void scan_group(struct scan *scan, uint32_t group)
 	}
 }
 
-/* A scan, cut into runs of groups that each find their own best. */
-struct slices {
-	const struct scope *scope;
-	struct costing costing;
-	size_t limit;
-	uint32_t bounds[MAX_THREADS + 1];
-	struct ranks best[MAX_THREADS];
-};
-
-static void scan_slice(void *context, size_t slice)
+static void scan_runs(struct scan *scan, uint64_t run)
 {
-	struct slices *slices = context;
-	const struct query *query = slices->costing.query;
+	struct hunt *hunt = scan->hunt;
+
+	for (; run * hunt->run_length < hunt->groups && !cancel_requested();
+	     run = atomic_fetch_add(&hunt->next_run, 1)) {
+		uint64_t at = run * hunt->run_length;
+		uint64_t end = at + hunt->run_length;
+
+		pthread_mutex_lock(&hunt->lock);
+		take_bar(scan, scan->snapshot->groups[hunt->first + at].first);
+		pthread_mutex_unlock(&hunt->lock);
+		for (; at < end && at < hunt->groups; at++)
+			scan_group(scan, (uint32_t)(hunt->first + at));
+	}
+}
+
+static void scan_share(void *context, size_t thread)
+{
+	struct hunt *hunt = context;
+	const struct query *query = hunt->costing.query;
 	struct scan *scan = xmalloc(sizeof(*scan));
 
-	scan->scope = slices->scope;
-	scan->snapshot = slices->scope->layer.snapshot;
-	scan->costing = slices->costing;
-	scan->best = &slices->best[slice];
-	scan->limit = slices->limit;
+	scan->hunt = hunt;
+	scan->scope = hunt->scope;
+	scan->snapshot = hunt->scope->layer.snapshot;
+	scan->costing = hunt->costing;
 	scan->bar = UINT64_MAX;
 	for (size_t i = 0; i < ARRAY_SIZE(scan->levels); i++)
 		scan->levels[i].group = NO_GROUP;
@@ -245,11 +295,7 @@ static void scan_slice(void *context, size_t slice)
 	trail_start(&scan->costing, scan->levels[0].trails);
 	for (size_t t = 0; t < query->count; t++)
 		scan->sieves[t] = sieve_new(scan->snapshot, &query->terms[t]);
-	for (uint32_t group = slices->bounds[slice];
-	     group < slices->bounds[slice + 1] &&
-	     (group % 256 || !cancel_requested());
-	     group++)
-		scan_group(scan, group);
+	scan_runs(scan, thread);
 	for (size_t t = 0; t < query->count; t++)
 		sieve_free(scan->sieves[t]);
 	free(scan);
@@ -280,20 +326,21 @@ int scan_ranked(const struct scope *scope, const struct query *query, bool typo,
 	uint64_t first = fields ? head->places : 0;
 	uint64_t groups = (fields ? head->groups : head->places) - first;
 	int budget = typo ? 2 * COST_DOUBTFUL - 1 : COST_NONE - 1;
-	struct slices slices = { scope,
-				 { query, typo, budget },
-				 .limit = limit };
-	size_t count = count_threads(scope);
+	size_t threads = count_threads(scope);
+	uint64_t share = groups / threads / 4 + 1;
+	struct hunt hunt = {
+		.scope = scope,
+		.costing = { query, typo, budget },
+		.first = first,
+		.groups = groups,
+		.run_length = share < LONGEST_RUN ? share : LONGEST_RUN,
+		.next_run = threads,
+		.best = out,
+		.limit = limit,
+	};
 
-	for (size_t i = 1; i <= count; i++)
-		slices.bounds[i] = (uint32_t)(first + groups * i / count);
-	slices.bounds[0] = (uint32_t)first;
-	parallel_for(count, count, scan_slice, &slices);
-	for (size_t i = 0; i < count; i++) {
-		for (size_t n = 0; n < slices.best[i].count; n++)
-			*ARRAY_ADD(out->items, out->count) =
-				slices.best[i].items[n];
-		free(slices.best[i].items);
-	}
+	pthread_mutex_init(&hunt.lock, NULL);
+	parallel_for(threads, threads, scan_share, &hunt);
+	pthread_mutex_destroy(&hunt.lock);
 	return cancel_check(err);
 }

@@ -39,10 +39,15 @@ static inline int rank_cost(uint64_t order)
 	return (int)(order >> 32);
 }
 
-/* Fills out, whose items the caller frees, with the best limit matches, and
- * perhaps others, in no order; among equals, the lowest numbers are best. With
- * typo, a part may have one, and letters strewn along the path do not count.
- * Fails only when cancelled. */
+static inline size_t rank_length(uint64_t order)
+{
+	return (uint32_t)order >> 1;
+}
+
+/* Fills out, which starts zeroed and whose items the caller frees, with the
+ * best limit matches, in no order; among equals, the lowest numbers are best.
+ * With typo, a part may have one, and letters strewn along the path do not
+ * count. Fails only when cancelled. */
 int scan_ranked(const struct scope *scope, const struct query *query, bool typo,
 		size_t limit, struct ranks *out, struct error *err);
 

@@ -1,7 +1,8 @@
 #ifndef LAKEWALK_SEARCH_SIEVE_H
 #define LAKEWALK_SEARCH_SIEVE_H
 
-/* Rules out 64 names at a time by their traits, without reading them. */
+/* Rules out names before they are costed: most of them 64 at a time, by their
+ * traits. */
 
 #include "search/cost.h"
 #include "search/snapshot.h"
@@ -17,5 +18,10 @@ void sieve_free(struct sieve *sieve);
  * in one of the ways; "above" is not one. */
 uint64_t sieve_pass(const struct sieve *sieve, const struct trail *trail,
 		    const struct ways *ways, size_t word, uint64_t names);
+/* Rules out more, all of one group, by the order of their letters, which the
+ * columns cannot tell. It reads them, but none longer than that. */
+uint64_t sieve_glance(const struct sieve *sieve, const struct trail *trail,
+		      const struct ways *ways, size_t longest, size_t word,
+		      uint64_t names);
 
 #endif

@@ -108,6 +108,18 @@ static void one_typo_is_allowed_when_nothing_matches(void **state)
 	assert_finds(lake, "inx", "");
 }
 
+static void a_typo_may_be_an_accent_or_end_a_long_name(void **state)
+{
+	struct lake *lake = lake_of(
+		state, "c.s.crème_stock; c.s.xxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+		       "xxxxxxxxxxxxxxxxxxxxxxxxxxxxx_ledger");
+
+	assert_finds(lake, "creme_st", "c.s.`crème_stock`");
+	assert_finds(lake, "ledgerq",
+		     "c.s.xxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+		     "xxxxxxxxxxxxxxxxxxxxxxxxxxxxx_ledger");
+}
+
 static void a_typo_may_be_anywhere(void **state)
 {
 	static const char *const names[] = { "ledger", "refunds", "shipment",
@@ -235,6 +247,7 @@ int main(void)
 		LAKE_TEST(dots_match_by_segment_and_words_in_any_order),
 		LAKE_TEST(case_is_folded_in_every_script),
 		LAKE_TEST(one_typo_is_allowed_when_nothing_matches),
+		LAKE_TEST(a_typo_may_be_an_accent_or_end_a_long_name),
 		LAKE_TEST(a_typo_may_be_anywhere),
 		LAKE_TEST(matched_letters_are_marked),
 		LAKE_TEST(kinds_and_metalakes_narrow_the_search),

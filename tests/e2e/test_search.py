@@ -145,6 +145,11 @@ def test_a_pipe_is_told_of_hits_in_other_metalakes(lw: Lakewalk) -> None:
     assert lw.run("search", "zebra", "--json").err == ""
 
 
+def test_a_mistyped_metalake_is_named(lw: Lakewalk) -> None:
+    assert "no MetaLake 'lcoal'" in lw.run("search", "default", "--metalake", "lcoal", code=1).err
+    assert "no match" in lw.run("search", "zebra", "--metalake", "local", code=1).err
+
+
 def test_results_are_limited_and_say_so(lw: Lakewalk) -> None:
     lw.run("import", "-", stdin="".join(f"c.s.quux_{i}\n" for i in range(201)))
     result = lw.run("search", "quux")

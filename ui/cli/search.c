@@ -142,20 +142,34 @@ static void print_hits(const struct lookup *lookup)
 	path_release(&place);
 }
 
+static bool knows_metalake(struct index *index, const char *name)
+{
+	struct listing all = { 0 };
+	bool known =
+		index_children(index, KIND_NONE, &(struct path){ 0 }, &all) &&
+		listing_find(&all, KIND_NONE, name);
+
+	listing_release(&all);
+	return known;
+}
+
 static int remark(const struct lookup *lookup)
 {
 	const struct search_result *result = &lookup->result;
 	struct index_status status = index_status(lookup->index);
 	const char *query = lookup->request.query;
-	bool partial =
-		index_warn_of_gaps(lookup->index, lookup->request.metalake);
+	const char *metalake = lookup->request.metalake;
+	bool partial = index_warn_of_gaps(lookup->index, metalake);
 
 	if (result->typo)
 		cli_say("no name matches '%s'; allowed one typo", query);
 	if (result->more)
 		cli_say("more than %s match; narrow the query or raise --limit",
 			str_number(result->count).text);
-	if (lookup->request.kind == KIND_FIELD && !status.fields)
+	if (!result->count && metalake &&
+	    !knows_metalake(lookup->index, metalake))
+		cli_say("the index has no MetaLake '%s'", metalake);
+	else if (lookup->request.kind == KIND_FIELD && !status.fields)
 		cli_say("no fields are indexed; 'lakewalk index --fields' "
 			"reads them");
 	else if (!result->count)

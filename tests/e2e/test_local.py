@@ -127,6 +127,12 @@ def test_volume_lists_real_files_and_drop_leaves_them(lw):
     assert (lw.cwd / "files" / "day 1" / "a.csv").exists()
 
 
+def test_an_empty_location_is_not_the_working_directory(lw):
+    lw("create", "volume", "default.default.v", "--location", "")
+    (volume,) = lw.json("show", "default.default.v")
+    assert volume["type"] == "managed" and volume["location"].endswith("/default/default/v")
+
+
 def test_a_volume_that_cannot_be_listed_does_not_look_empty(lw):
     lw("create", "volume", "default.default.remote", "--location", "s3://bucket/key")
     lw("create", "volume", "default.default.gone", "--location", "/nowhere/at/all")

@@ -148,6 +148,8 @@ static int complete(struct txn *txn, const struct path *path,
 				 entry->type);
 	if (entry->kind == KIND_VIEW && str_empty(entry->sql))
 		return error_set(err, ERR_INVALID, "a view needs its SQL");
+	if (str_empty(entry->location))
+		str_set(&entry->location, NULL);
 	if (!entry->type &&
 	    (entry->kind == KIND_TABLE || entry->kind == KIND_VOLUME))
 		entry->type = xstrdup(entry->location ? "external" : "managed");

@@ -7,6 +7,9 @@
 
 #include "backend/connection.h"
 
+/* The embedded lake's index follows its stamp by the next three, so a change
+ * that is noted twice, or not at all, costs a crawl. */
+
 /* Missing parents are added too. */
 void index_note_created(const struct connection *connection, enum kind kind,
 			const struct path *path);

@@ -1,7 +1,7 @@
 """The same queries on one million names and on ten million.
 
 Both indexes are filled from the list of names, with no server behind them. The first is
-scanned by one thread, the second by up to eight.
+scanned by up to two threads, the second by up to eight.
 """
 
 import tempfile

@@ -1,7 +1,7 @@
 """Searches a million names: lakewalk against fzf and fzy, in process and as a whole process.
 
 The names are imported into the embedded lake and crawled. The peers read them from a file in
-the page cache and use every core; lakewalk uses one. --each lists the queries' figures.
+the page cache and use every core; lakewalk uses two. --each lists the queries' figures.
 """
 
 import argparse

@@ -22,6 +22,7 @@ def test_candidates(lw):
     lw.run("import", "-", stdin="shop.sales.orders\nshop.`x.y`.t\n")
     assert complete("re") == ["refs", "rename", "retire", "resume"]
     assert complete("rename", "--fo") == ["--forward"]
+    assert complete("rename", "--y") == ["--yes"]
     assert complete("ls", "-c", "") == ["local", "demo"]
     assert complete("ls", "shop.s") == ["shop.sales", "shop.sales.orders"]
     assert complete("ls", "shop.`x.y`.") == ["shop.`x.y`.t"]

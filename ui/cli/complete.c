@@ -228,8 +228,12 @@ static void offer_options(struct completion *completion)
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		for (const struct cli_option *option = tables[i];
-		     option && option->name; option++)
-			strlist_addf(&names, "--%s", option->name);
+		     option && option->name; option++) {
+			char *name = xasprintf("--%s", option->name);
+
+			strlist_add_once(&names, name);
+			free(name);
+		}
 	offer_all(completion, &names);
 }
 

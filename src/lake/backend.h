@@ -156,7 +156,8 @@ struct backend_ops {
 	int (*restore)(struct backend *be, const struct path *path,
 		       const struct entry *entry, struct error *err);
 	/* A number, never 0, that differs between lakes and after every
-	 * committed write by any process. */
+	 * committed write, by any process, that changes a name or a field's
+	 * name; see stamp_after(). */
 	int (*stamp)(struct backend *be, int64_t *out, struct error *err);
 	/* Makes this thread's writes all or nothing. end() commits unless rc
 	 * is negative, and returns -1 unless it committed. */
@@ -258,5 +259,11 @@ int backend_stamp(struct backend *be, int64_t *out, struct error *err);
 int backend_begin(struct backend *be, struct error *err);
 int backend_end(struct backend *be, int rc, struct error *err);
 void backend_free(struct backend *be);
+
+/* The stamp after from was renamed to, or to created (from is NULL), or from
+ * removed. Whoever knows of each such change can follow the lake's stamp, and
+ * so tell that it has missed none. 0 stays 0, and nothing else becomes it. */
+int64_t stamp_after(int64_t stamp, const struct path *from,
+		    const struct path *to);
 
 #endif

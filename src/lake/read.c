@@ -252,3 +252,21 @@ struct name_rules backend_rules(struct backend *be, enum kind kind,
 		be->ops->rules(be, kind, parent, &rules);
 	return rules;
 }
+
+int64_t stamp_after(int64_t stamp, const struct path *from,
+		    const struct path *to)
+{
+	char *old, *new, *text;
+
+	if (!stamp || (!from && !to))
+		return stamp;
+	old = from ? path_key(from) : NULL;
+	new = to ? path_key(to) : NULL;
+	text = xasprintf("%lld %s>%s", (long long)stamp, old ? old : "",
+			 new ? new : "");
+	stamp = (int64_t)(str_hash(text) | 1);
+	free(text);
+	free(new);
+	free(old);
+	return stamp;
+}

@@ -2,8 +2,8 @@
 
 #include "search/record.h"
 
-#include "backend/local/store.h"
 #include "base/clock.h"
+#include "lake/backend.h"
 
 enum record_type {
 	RECORD_CREATED,

@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 
-#include "backend/local/store.h"
 #include "base/cancel.h"
 #include "base/file.h"
 #include "search/pace.h"

@@ -3,7 +3,8 @@
 #include "backend/local/store.h"
 
 #include <assert.h>
-#include <inttypes.h>
+
+#include "lake/backend.h"
 
 /* Rows are clustered by parent and hold no names of their ancestors, so a
  * listing is one range scan and a rename changes one row. Whatever is large
@@ -104,24 +105,6 @@ static void txn_leave(struct txn *txn)
 	pthread_mutex_lock(&txn->store->lock);
 	txn->depth--;
 	pthread_mutex_unlock(&txn->store->lock);
-}
-
-int64_t stamp_after(int64_t stamp, const struct path *from,
-		    const struct path *to)
-{
-	char *old, *new, *text;
-
-	if (!stamp || (!from && !to))
-		return stamp;
-	old = from ? path_key(from) : NULL;
-	new = to ? path_key(to) : NULL;
-	text = xasprintf("%" PRId64 " %s>%s", stamp, old ? old : "",
-			 new ? new : "");
-	stamp = (int64_t)(str_hash(text) | 1);
-	free(text);
-	free(new);
-	free(old);
-	return stamp;
 }
 
 int txn_read_stamp(struct txn *txn, int64_t *out, struct error *err)

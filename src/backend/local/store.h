@@ -72,11 +72,6 @@ int txn_end(struct txn *txn, int rc, struct error *err);
 /* Says what the writes since txn_write() did to the names, as stamp_after()
  * takes it; with two NULLs, nothing. Without this, the stamp becomes random. */
 void txn_tell(struct txn *txn, const struct path *from, const struct path *to);
-/* The stamp after from was renamed to, or to created (from is NULL), or from
- * removed. Whoever knows of each such change can follow the lake's stamp, and
- * so tell that it has missed none. 0 stays 0, and nothing else becomes it. */
-int64_t stamp_after(int64_t stamp, const struct path *from,
-		    const struct path *to);
 int txn_read_stamp(struct txn *txn, int64_t *out, struct error *err);
 
 /* The prepared statement for a string literal; txn keeps it. Bind it with

@@ -151,6 +151,11 @@ int edit_drop_terms(struct session *session, const struct target *target,
 					effect, deletes_data, err);
 	if (rc == 0 && kind == KIND_SCHEMA)
 		rc = step_check_empty(be, &target->path, err);
+	/* The server guards a catalog, also one that cannot be listed. */
+	if (rc == 0 && kind == KIND_CATALOG &&
+	    step_check_empty(be, &target->path, err) < 0 &&
+	    err->code == ERR_NOT_EMPTY)
+		rc = -1;
 	if (rc == 0)
 		return 0;
 	free(*effect);

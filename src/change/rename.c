@@ -170,6 +170,11 @@ int rename_plan(struct session *session, const struct rename_request *request,
 	    planner_move(be, out, &entry, err) < 0)
 		goto out;
 	qsort(out->steps, out->count, sizeof(*out->steps), compare_steps);
+	if (request->forward && !be->embedded)
+		strlist_add(
+			&out->notes,
+			"Forwarding views start without grants: readers whose "
+			"rights were given on an old name need them again.");
 	if (request->forward)
 		strlist_add(&out->notes,
 			    "Forwarding views serve readers, but for a moment "

@@ -269,6 +269,10 @@ def test_drop_says_whether_files_go(
     assert file.exists() != managed
 
 
+def test_a_full_catalog_is_refused_before_the_question(lw: Lakewalk, proxy: Proxy) -> None:
+    assert "still holds" in lw.run("drop", "main", code=2).err
+
+
 def test_never_forces_a_drop(lw: Lakewalk, unity: UnityDriver, proxy: Proxy) -> None:
     unity.create_model((*RAW, "churn"), versions=1)
     assert "1 version" in lw.run("drop", "main.raw.churn", "--yes", code=2).err
@@ -368,7 +372,7 @@ def test_says_that_forwarders_lack_the_grants(
 ) -> None:
     lw.env[TOKEN_ENV] = str(guarded.token)
     result = lw.run("rename", path, "other", "--forward", "--yes")
-    assert "forwarding view would have none" in result.out + result.err
+    assert "views start without grants" in result.out + result.err
     lw.run("show", ORDERS, code=3, env={TOKEN_ENV: guarded.server.token_for(ANN)})
 
 

@@ -91,11 +91,6 @@ int unity_move_terms(struct backend *be, const struct entry *entry,
 		strlist_add(&out->notes,
 			    "Ids are kept, and objects hidden from you get the "
 			    "new name too.");
-	/* There are owners, and grants, only with authorization on. */
-	if (entry->owner && (relation || namespace))
-		strlist_add(&out->notes,
-			    "Grants go with the new name: a forwarding view "
-			    "would have none until you give them again.");
 	if (unity->databricks && (relation || namespace))
 		strlist_add(
 			&out->notes,

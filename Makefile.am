@@ -86,6 +86,8 @@ liblakewalk_a_SOURCES = \
 	src/backend/config_file.h \
 	src/backend/connection.c \
 	src/backend/connection.h \
+	src/backend/detected.c \
+	src/backend/detected.h \
 	src/backend/glue/api.c \
 	src/backend/glue/api.h \
 	src/backend/glue/aws.c \

@@ -2,6 +2,8 @@
 
 #include "backend/session.h"
 
+#include "backend/detected.h"
+
 static int set_place(struct session *session,
 		     const struct session_options *options, struct error *err)
 {
@@ -32,7 +34,8 @@ struct session *session_open(const struct session_options *options,
 	pthread_mutex_init(&session->lock, NULL);
 	if (config_load(&session->config, err) < 0 ||
 	    config_connection(&session->config, options->connection, connection,
-			      err) < 0)
+			      err) < 0 ||
+	    detected_settle(connection, options->offline, err) < 0)
 		goto fail;
 	source = options->connection ? options->connection
 				     : config_get(&session->config, "default");

@@ -16,6 +16,8 @@ struct session_options {
 	/* CATALOG[.SCHEMA] */
 	const char *use;
 	bool read_only;
+	/* Opening sends no request, even to find out the kind of server. */
+	bool offline;
 };
 
 struct session {

@@ -264,6 +264,23 @@ def test_cached_names_answer_with_the_server_down(lw: Lakewalk, proxy: Proxy) ->
     assert not proxy.requests
 
 
+def test_a_bare_url_has_its_cached_names_too(lw: Lakewalk, proxy: Proxy) -> None:
+    lw.connection = proxy.url
+    assert "nothing is cached" in lw.run("search", "x", "--offline", code=3).err
+    assert not proxy.requests
+    lw.run("index")
+    proxy.requests.clear()
+    assert lw.run("search", "orders_3", "--offline").lines == ["main.s3.orders_3"]
+    offered = lw.run("complete", "--", "-c", proxy.url, "show", "main.s3.o").lines
+    assert offered == ["main.s3.orders_3"]
+    assert not proxy.requests
+    proxy.cut("", times=None)
+    assert lw.json("search", "orders_3")[0]["offline"]
+    (record,) = lw.home.glob("cache/detected/*")
+    record.write_text('{"type": 1')
+    lw.run("search", "orders_3", code=3)
+
+
 def test_no_server_and_no_cache_is_a_failure(lw: Lakewalk) -> None:
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))

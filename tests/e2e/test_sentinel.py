@@ -365,6 +365,20 @@ def test_a_failure_alerts_once_and_again_on_recovery(lw, glue, proxy_for, slack)
     assert "recovered" in recovered
 
 
+def test_a_bare_url_that_is_down_at_the_start_is_a_failed_poll(lw, names_only, slack):
+    stub, proxy = names_only
+    stub.schemas = {"staging": ["stg_a"]}
+    lw.connection = proxy.url
+    assert poll(lw, "main.staging")["first"]
+    proxy.cut("", times=None)
+    assert poll(lw, "main.staging", code=3)["severity"] == "POLL_FAILED"
+    proxy.heal()
+    assert not poll(lw, "main.staging")["first"]
+    failed, recovered = slack.messages
+    assert "POLL_FAILED" in failed
+    assert "recovered" in recovered
+
+
 def test_a_partial_or_denied_listing_makes_nothing_new(lw, glue, proxy_for, slack):
     proxy, locked = proxy_for(glue), ("awsdatacatalog", "locked")
     lw.connect(glue, proxy)

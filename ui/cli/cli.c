@@ -15,6 +15,7 @@ struct session_options cli_session_options(const struct cli *cli)
 		.metalake = cli_value(cli, "metalake"),
 		.use = cli_value(cli, "use"),
 		.read_only = cli_flag(cli, "read-only"),
+		.offline = cli_flag(cli, "offline"),
 	};
 }
 

@@ -62,22 +62,13 @@ static void read_words(struct completion *completion,
 		props_set(&line->given, "connection", "demo");
 }
 
-/* Finding out what answers at a URL would take a request. */
 static struct session *open_session(struct completion *completion)
 {
 	struct session_options options = cli_session_options(&completion->line);
-	struct connection connection = { 0 };
 	struct error ignored;
-	struct ini config;
 
-	options.read_only = true;
-	if (config_load(&config, &ignored) == 0 &&
-	    config_connection(&config, options.connection, &connection,
-			      &ignored) == 0 &&
-	    connection_get(&connection, "type"))
-		completion->line.session = session_open(&options, &ignored);
-	connection_release(&connection);
-	ini_release(&config);
+	options.read_only = options.offline = true;
+	completion->line.session = session_open(&options, &ignored);
 	return completion->line.session;
 }
 

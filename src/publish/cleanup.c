@@ -142,6 +142,22 @@ size_t cleanup_leftovers(const struct session *home,
 	return removed;
 }
 
+bool cleanup_note_settings(struct integration *integration)
+{
+	bool edited = false;
+
+	for (size_t i = 0; i < integration->leftover_count; i++) {
+		struct leftover *leftover = &integration->leftovers[i];
+		char *now = place_settings(&leftover->place);
+
+		if (leftover->settings && !str_eq(leftover->settings, now))
+			edited = true;
+		free(leftover->settings);
+		leftover->settings = now;
+	}
+	return edited;
+}
+
 static int swap_with(struct site *old, const struct entry *entry,
 		     const struct comparison *current, const struct row *row,
 		     struct error *err)

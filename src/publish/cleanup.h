@@ -12,6 +12,10 @@ size_t cleanup_leftovers(const struct session *home,
 			 struct integration *integration,
 			 const struct comparison *current);
 
+/* Records the settings of each leftover's connection, and tells whether any
+ * differ from those recorded before. */
+bool cleanup_note_settings(struct integration *integration);
+
 /* The leftovers on the destination's server. Starts zeroed. */
 struct former_sites {
 	struct site *items;

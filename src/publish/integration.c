@@ -48,6 +48,7 @@ void integration_drop_leftover(struct integration *integration, size_t index)
 
 	place_release(&leftover->place);
 	free(leftover->error);
+	free(leftover->settings);
 	memmove(leftover, leftover + 1,
 		(--integration->leftover_count - index) * sizeof(*leftover));
 }
@@ -127,6 +128,8 @@ cJSON *integration_to_json(const struct integration *integration)
 			     integration->leftovers[i].error);
 		cJSON_AddBoolToObject(leftover, "waiting",
 				      integration->leftovers[i].waiting);
+		json_add_str(leftover, "settings",
+			     integration->leftovers[i].settings);
 	}
 	return json;
 }
@@ -190,6 +193,7 @@ int integration_from_json(const cJSON *json, struct integration *out,
 
 		leftover->error = xstrdup(json_str(item, "error"));
 		leftover->waiting = json_bool(item, "waiting", false);
+		leftover->settings = xstrdup(json_str(item, "settings"));
 		whole = read_place(item, &leftover->place) && whole;
 	}
 	if (!whole || (out->renaming_since && !out->leftover_count))
@@ -229,6 +233,30 @@ bool place_is_on(const struct place *place, const struct session *session,
 	if (same && path)
 		*path = place_path(place, session->backend);
 	return same;
+}
+
+char *place_settings(const struct place *place)
+{
+	struct connection connection = { 0 };
+	struct strlist lines = { 0 };
+	struct error ignored;
+	struct ini config;
+	char *text, *hash;
+
+	if (config_load(&config, &ignored) == 0)
+		config_connection(&config, place->connection, &connection,
+				  &ignored);
+	for (size_t i = 0; i < connection.settings.count; i++)
+		strlist_addf(&lines, "%s=%s", connection.settings.items[i].key,
+			     connection.settings.items[i].value);
+	strlist_sort(&lines);
+	text = strlist_join(&lines, "\n");
+	hash = xasprintf("%016llx", (unsigned long long)str_hash(text));
+	free(text);
+	strlist_release(&lines);
+	connection_release(&connection);
+	ini_release(&config);
+	return hash;
 }
 
 struct place place_copy(const struct place *place)

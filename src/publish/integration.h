@@ -57,6 +57,8 @@ struct leftover {
 	char *error;
 	/* Its entries stay on purpose, until their new names are published. */
 	bool waiting;
+	/* place_settings() when it was left or last warned of; may be NULL. */
+	char *settings;
 };
 
 /* Starts zeroed, and owns all that it points to. */
@@ -114,6 +116,9 @@ bool place_is_on(const struct place *place, const struct session *session,
 /* Its path as a back end of its connection spells it; the caller releases it.
  */
 struct path place_path(const struct place *place, const struct backend *be);
+/* A hash of its connection's keys as the config has them now; they hold no
+ * secret. The caller frees it. */
+char *place_settings(const struct place *place);
 struct place place_copy(const struct place *place);
 void place_release(struct place *place);
 

@@ -63,6 +63,8 @@ struct sync_result {
 	size_t published;
 	size_t refreshed;
 	size_t removed;
+	/* Something to tell the user, also after a failure; static, or NULL. */
+	const char *warning;
 };
 
 /* Finishes a stopped change of namespace, brings the destination up to date
@@ -70,6 +72,11 @@ struct sync_result {
  * could be listed only in part is ERR_INCOMPLETE. */
 int integration_sync(struct session *home, const char *name,
 		     struct sync_result *out, struct error *err);
+
+/* Syncs the integration whose rename that journalled change is, which cleans up
+ * after it. If there is none, out's integration has no name. */
+int integration_sync_after(struct session *home, int64_t change_id,
+			   struct sync_result *out, struct error *err);
 
 /* An edit, checked and planned. */
 struct republish {

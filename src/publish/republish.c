@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "publish/cleanup.h"
 #include "publish/relocate.h"
 #include "publish/setup.h"
 #include "publish/store.h"
@@ -244,6 +245,7 @@ static int apply_settings(struct integration *integration,
 		ARRAY_ADD(integration->leftovers, integration->leftover_count)
 			->place = integration->to;
 	integration->to = place_copy(&republish->to);
+	cleanup_note_settings(integration);
 	if (republish->renames) {
 		integration->renaming_since = clock_now();
 		integration->state = INTEGRATION_RENAMING;

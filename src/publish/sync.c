@@ -293,6 +293,12 @@ int sync_locked(struct session *home, struct sync_result *out,
 	struct error unsaved;
 	int rc = -1;
 
+	if (cleanup_note_settings(integration))
+		out->warning =
+			"A connection was edited before the rename's cleanup "
+			"had ended, so that can no longer be guaranteed. If it "
+			"leads elsewhere now, the old entries stay where they "
+			"were.";
 	if (finish_rename(home, integration, err) == 0 &&
 	    comparison_make(home, integration, &sync.comparison, err) == 0 &&
 	    apply(&sync, err) == 0) {
@@ -333,4 +339,24 @@ int integration_sync(struct session *home, const char *name,
 		     : sync_locked(home, out, err);
 	close(lock);
 	return rc;
+}
+
+int integration_sync_after(struct session *home, int64_t change_id,
+			   struct sync_result *out, struct error *err)
+{
+	struct integrations all;
+	int rc = integration_list(home, &all, err);
+
+	*out = (struct sync_result){ 0 };
+	for (size_t i = 0; rc >= 0 && i < all.count; i++) {
+		struct change change;
+
+		rc = store_find_change(&all.items[i], &change, err);
+		if (rc > 0 && change.id == change_id)
+			rc = integration_sync(home, all.items[i].name, out,
+					      err);
+		change_release(&change);
+	}
+	integrations_release(&all);
+	return rc < 0 ? -1 : 0;
 }

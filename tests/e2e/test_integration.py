@@ -201,6 +201,13 @@ def test_leftovers_are_listed_block_a_rename_and_are_retried(lw, publication):
     assert (pub.tables(old), pub.tables(new)) == (["payments"], list(TABLES))
     assert "has not ended" in lw.run(*pub.rename(old), code=2).err
 
+    # An edit of the config is warned of once, by the next sync.
+    sync = ("integration", "sync", "finance")
+    assert "guaranteed" not in lw.run(*sync, code=4).err
+    lw.add_connection("dst", **pub.target.settings(pub.proxy.url), timeout="50s")
+    assert "no longer be guaranteed" in lw.run(*sync, code=4).err
+    assert "guaranteed" not in lw.run(*sync, code=4).err
+
     # Another connection to the same server may take over, after a warning.
     lw.add_connection("direct", **pub.target.settings())
     edit = ("integration", "edit", "finance", "--to", "direct:main")

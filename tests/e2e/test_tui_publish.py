@@ -78,7 +78,7 @@ def test_add_previews_publishes_and_r_on_the_schema_edits(lw: Lakewalk) -> None:
     assert "cash" not in lw.names("shared")
 
 
-def test_a_resumed_rename_says_that_a_sync_ends_it(
+def test_a_resumed_rename_ends_with_its_sync(
     lw: Lakewalk,
     unity_lake: Driver,
     start_unity: Callable[..., Driver],
@@ -95,13 +95,9 @@ def test_a_resumed_rename_says_that_a_sync_ends_it(
         term.wait("r resumes it")
         term.send("r")
         confirm(term, old[-1])
-        term.wait("Finished:", "ends with a sync")
-        assert pub.show()["state"] == "renaming"
-        term.send(ENTER, "qI")
-        term.wait_selected("finance renaming")
-        term.send("s")
-        confirm(term, "finance")
         term.wait("finance is healthy")
+    assert pub.show()["state"] == "healthy"
+    assert (unity_lake.children(old), pub.tables(new)) == (None, ["orders"])
 
 
 def test_read_only_blocks_a_sync(lw: Lakewalk) -> None:

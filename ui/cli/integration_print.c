@@ -146,6 +146,9 @@ int integration_print_sync(const struct cli *cli, int rc,
 {
 	int code = exit_code(&result->integration);
 
+	if (result->warning)
+		cli_warn("integration '%s': %s", result->integration.name,
+			 result->warning);
 	if (result->integration.name &&
 	    (rc == 0 || result->integration.state == INTEGRATION_FAILED))
 		print_result(cli, result, rc < 0);

@@ -7,27 +7,14 @@
 /* An integration's rename ends with a sync, which cleans up after it. */
 static int sync_integration(struct cli *cli, const struct change *change)
 {
-	struct integrations all;
+	struct sync_result result;
 	struct error err;
-	int code = integration_list(cli->session, &all, &err) < 0
-			   ? cli_fail(&err)
-			   : EXIT_DONE;
+	int rc =
+		integration_sync_after(cli->session, change->id, &result, &err);
 
-	for (size_t i = 0; code == EXIT_DONE && i < all.count; i++) {
-		const struct integration *integration = &all.items[i];
-		struct sync_result result;
-
-		if (integration->renaming_since &&
-		    path_eq(&integration->to.path, &change->to))
-			code = integration_print_sync(
-				cli,
-				integration_sync(cli->session,
-						 integration->name, &result,
-						 &err),
-				&result, &err);
-	}
-	integrations_release(&all);
-	return code;
+	if (rc == 0 && !result.integration.name)
+		return EXIT_DONE;
+	return integration_print_sync(cli, rc, &result, &err);
 }
 
 static int resume(struct cli *cli, const struct change *change)

@@ -2,7 +2,8 @@
 
 #include "tui/publish_task.h"
 
-#include "tui/task.h"
+#define SYNCING "bringing the destination up to date"
+#define ADVICE "Syncing the integration (I, then s) finishes it."
 
 struct publisher {
 	struct task task;
@@ -38,6 +39,7 @@ static void describe_sync(struct task *task, const struct sync_result *result)
 {
 	const struct integration *integration = &result->integration;
 
+	free(task->outcome);
 	task->outcome = xasprintf(
 		"The integration %s is %s: %zu of %zu tables are published in "
 		"%s.",
@@ -50,6 +52,31 @@ static void describe_sync(struct task *task, const struct sync_result *result)
 		strlist_add(&task->report.notes, integration->error);
 	if (place_is_on(&integration->to, task->job.session, &task->to))
 		task->kind = KIND_SCHEMA;
+}
+
+/* Releases the result. */
+static int end_sync(struct task *task, int rc, struct sync_result *result)
+{
+	if (rc == 0 && result->integration.name)
+		describe_sync(task, result);
+	if (result->warning) {
+		strlist_add(&task->report.notes, result->warning);
+		task->doubtful = true;
+	}
+	integration_release(&result->integration);
+	return rc;
+}
+
+int publish_task_sync_after(struct task *task, int64_t change_id)
+{
+	struct sync_result result;
+
+	task->advice = ADVICE;
+	task_progress(task, 0, 0, SYNCING);
+	return end_sync(task,
+			integration_sync_after(task->job.session, change_id,
+					       &result, &task->job.error),
+			&result);
 }
 
 static int publisher_run(struct task *task)
@@ -66,7 +93,7 @@ static int publisher_run(struct task *task)
 		return integration_remove(home, name, order->keep,
 					  &task->report.notes, err);
 	}
-	task_progress(task, 0, 0, "bringing the destination up to date");
+	task_progress(task, 0, 0, SYNCING);
 	if (order->action == PUBLISH_ADD)
 		rc = integration_add(home, &order->request, &task->report.notes,
 				     err);
@@ -75,10 +102,7 @@ static int publisher_run(struct task *task)
 				   &result, err);
 	else if (rc == 0)
 		rc = integration_sync(home, name, &result, err);
-	if (rc == 0)
-		describe_sync(task, &result);
-	integration_release(&result.integration);
-	return rc;
+	return end_sync(task, rc, &result);
 }
 
 static void publisher_release(struct task *task)
@@ -93,7 +117,6 @@ void publish_task_start(struct tui *tui, struct publish_order *order)
 
 	publisher->order = *order;
 	*order = (struct publish_order){ 0 };
-	publisher->task.advice = "Syncing the integration (I, then s) "
-				 "finishes it.";
+	publisher->task.advice = ADVICE;
 	task_start(&publisher->task, "Integration");
 }

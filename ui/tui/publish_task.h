@@ -5,7 +5,7 @@
  * the task that carries one out. */
 
 #include "publish/publish.h"
-#include "tui/screen.h"
+#include "tui/task.h"
 
 enum publish_action { PUBLISH_ADD, PUBLISH_EDIT, PUBLISH_SYNC, PUBLISH_REMOVE };
 
@@ -27,5 +27,8 @@ void publish_order_init(struct publish_order *order, enum publish_action action,
 void publish_order_release(struct publish_order *order);
 /* Takes over what the order holds, and carries it out. */
 void publish_task_start(struct tui *tui, struct publish_order *order);
+/* For a task's run() that has resumed an integration's rename: the sync that
+ * ends it. */
+int publish_task_sync_after(struct task *task, int64_t change_id);
 
 #endif

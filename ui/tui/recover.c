@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "tui/confirm.h"
+#include "tui/publish_task.h"
 #include "tui/rename_confirm.h"
-#include "tui/task.h"
 
 static const struct {
 	const char *title;
@@ -31,6 +31,7 @@ static const struct {
 
 struct course {
 	int64_t id;
+	enum change_verb verb;
 	enum recovery_way way;
 	bool drop_new;
 };
@@ -38,7 +39,6 @@ struct course {
 struct dialog {
 	struct confirm confirm;
 	struct course course;
-	enum change_verb verb;
 	char *change;
 	enum kind kind;
 	/* The subject's name before and after this dialog's work. */
@@ -89,7 +89,8 @@ static void describe(struct confirm *confirm, struct page *page)
 	const struct dialog *dialog = (struct dialog *)confirm;
 
 	page_message(page, STYLE_BOLD, dialog->change);
-	if (dialog->verb == VERB_RETIRE && dialog->course.way == RECOVER_UNDO)
+	if (dialog->course.verb == VERB_RETIRE &&
+	    dialog->course.way == RECOVER_UNDO)
 		page_row(page, STYLE_PLAIN,
 			 "The forwarding views are put back, unless their "
 			 "names have been taken since.");
@@ -114,8 +115,12 @@ static int recovery_run(struct task *task)
 	if (course->way == RECOVER_UNDO)
 		return change_undo(job->session, course->id, course->drop_new,
 				   &task->report, &job->error);
-	return change_resume(job->session, course->id, &task->report,
-			     &job->error);
+	if (change_resume(job->session, course->id, &task->report,
+			  &job->error) < 0)
+		return -1;
+	return course->verb == VERB_REPUBLISH
+		       ? publish_task_sync_after(task, course->id)
+		       : 0;
 }
 
 static void accept_recovery(struct confirm *confirm)
@@ -132,10 +137,6 @@ static void accept_recovery(struct confirm *confirm)
 	recovery->task.to = path_copy(&dialog->to);
 	recovery->task.outcome =
 		xasprintf("%s: %s.", ways[way].outcome, dialog->change);
-	if (dialog->verb == VERB_REPUBLISH && way == RECOVER_RESUME)
-		strlist_add(&recovery->task.report.notes,
-			    "The integration's rename ends with a sync (I, "
-			    "then s), which cleans up after it.");
 	task_start(&recovery->task, ways[way].title);
 }
 
@@ -198,9 +199,10 @@ void recover_open(struct tui *tui, const struct change *change,
 		confirm_open(tui, &ops, sizeof(*dialog), path_last(subject),
 			     "%s · confirm", ways[way].title);
 
-	dialog->course = (struct course){ .id = change->id, .way = way };
+	dialog->course = (struct course){ .id = change->id,
+					  .verb = change->verb,
+					  .way = way };
 	dialog->change = change_describe(change);
-	dialog->verb = change->verb;
 	if (change->verb != VERB_RENAME || way == RECOVER_ABANDON)
 		return;
 	dialog->kind = change->kind;

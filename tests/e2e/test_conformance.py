@@ -240,6 +240,24 @@ def test_renames_a_schema_and_undoes_that(lw, lake):
     assert (state(old), lake.children(new)) == (before, emptied)
 
 
+def test_forwarders_go_with_undo_and_with_retire(lw, lake):
+    needs(lake, Feature.FORWARD)
+    old, new = lake.schema(), lake.scratch()
+    tables = {"orders": "table", "refunds": "table"}
+    for name in tables:
+        lake.create_table((*old, name))
+    rename = ("rename", old, new[-1], "--forward", "--yes")
+
+    lw(*rename)
+    assert (lake.children(old), lake.children(new)) == (dict.fromkeys(tables, "view"), tables)
+    lw("undo", "--yes")
+    assert (lake.children(old), lake.children(new)) == (tables, None)
+
+    lw(*rename)
+    lw("retire", old, "--yes")
+    assert (lake.children(old), lake.children(new)) == (None, tables)
+
+
 def test_refused_renames_change_nothing(lw, lake):
     schema, taken, free = lake.schema(), lake.schema(), lake.scratch()
     lake.create_table((*schema, "orders"))

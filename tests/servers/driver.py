@@ -32,6 +32,7 @@ class Feature(Enum):
     CREATE_VIEW = auto()
     RENAME_TABLE = auto()
     MOVE_VIEWS = auto()  # a schema that holds views can be renamed
+    FORWARD = auto()
     DROPS_OLD_SCHEMA = auto()  # a renamed schema is gone from its old name by default
 
 

@@ -21,6 +21,7 @@ BY_SQL = {
     Feature.CREATE_TABLE,
     Feature.CREATE_VIEW,
     Feature.RENAME_TABLE,
+    Feature.FORWARD,
 }
 
 

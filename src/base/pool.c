@@ -67,6 +67,67 @@ void parallel_for(size_t count, size_t width,
 	free(threads);
 }
 
+/* The threads of parallel_burst(), which last as long as the process. */
+static struct {
+	pthread_mutex_t lock;
+	pthread_cond_t offered;
+	pthread_cond_t left;
+	size_t threads;
+	/* The newest burst; an older one goes on with those who joined it. */
+	struct burst {
+		struct loop loop;
+		size_t helpers;
+	} * offer;
+} standby = { .lock = PTHREAD_MUTEX_INITIALIZER,
+	      .offered = PTHREAD_COND_INITIALIZER,
+	      .left = PTHREAD_COND_INITIALIZER };
+
+static void *stand_by(UNUSED void *arg)
+{
+	pthread_mutex_lock(&standby.lock);
+	for (;;) {
+		struct burst *burst = standby.offer;
+
+		if (!burst ||
+		    atomic_load(&burst->loop.next) >= burst->loop.count) {
+			pthread_cond_wait(&standby.offered, &standby.lock);
+			continue;
+		}
+		burst->helpers++;
+		pthread_mutex_unlock(&standby.lock);
+		run_loop(&burst->loop);
+		pthread_mutex_lock(&standby.lock);
+		if (!--burst->helpers)
+			pthread_cond_broadcast(&standby.left);
+	}
+	return NULL;
+}
+
+void parallel_burst(size_t count, void (*fn)(void *context, size_t i),
+		    void *context)
+{
+	struct burst burst = { { count, 0, fn, context, cancel_current() }, 0 };
+	pthread_t thread;
+
+	pthread_mutex_lock(&standby.lock);
+	for (; standby.threads + 1 < count &&
+	       start_thread(&thread, stand_by, NULL);
+	     standby.threads++)
+		pthread_detach(thread);
+	if (count > 1) {
+		standby.offer = &burst;
+		pthread_cond_broadcast(&standby.offered);
+	}
+	pthread_mutex_unlock(&standby.lock);
+	run_loop(&burst.loop);
+	pthread_mutex_lock(&standby.lock);
+	if (standby.offer == &burst)
+		standby.offer = NULL;
+	while (burst.helpers)
+		pthread_cond_wait(&standby.left, &standby.lock);
+	pthread_mutex_unlock(&standby.lock);
+}
+
 enum job_state { JOB_QUEUED, JOB_RUNNING, JOB_FINISHED };
 
 struct job {

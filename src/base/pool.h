@@ -9,6 +9,10 @@
  * share the caller's cancel flag, and returns when all have. */
 void parallel_for(size_t count, size_t width,
 		  void (*fn)(void *context, size_t i), void *context);
+/* The same for a few milliseconds of computing, on count threads. A new thread
+ * can wait that long for its core, so these stay asleep between calls. */
+void parallel_burst(size_t count, void (*fn)(void *context, size_t i),
+		    void *context);
 
 /* A pool serves one owning thread, which makes all the calls but
  * pool_wake(). Workers start when needed and block all signals. */

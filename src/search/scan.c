@@ -340,7 +340,7 @@ int scan_ranked(const struct scope *scope, const struct query *query, bool typo,
 	};
 
 	pthread_mutex_init(&hunt.lock, NULL);
-	parallel_for(threads, threads, scan_share, &hunt);
+	parallel_burst(threads, scan_share, &hunt);
 	pthread_mutex_destroy(&hunt.lock);
 	return cancel_check(err);
 }

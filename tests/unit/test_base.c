@@ -240,6 +240,31 @@ static void every_job_is_finished_once(void **state UNUSED)
 	assert_int_equal(cancelled, 3);
 }
 
+enum { BURSTS = 2000, BURST_WIDTH = 4 };
+
+static void count_call(void *context, size_t i)
+{
+	((int *)context)[i]++;
+}
+
+static void burst_often(void *context, size_t caller)
+{
+	int(*calls)[BURST_WIDTH] = context;
+
+	for (int i = 0; i < BURSTS; i++)
+		parallel_burst(BURST_WIDTH, count_call, calls[caller]);
+}
+
+static void rival_bursts_make_each_call_once(void **state UNUSED)
+{
+	int calls[3][BURST_WIDTH] = { { 0 } };
+
+	parallel_for(ARRAY_SIZE(calls), ARRAY_SIZE(calls), burst_often, calls);
+	for (size_t caller = 0; caller < ARRAY_SIZE(calls); caller++)
+		for (size_t i = 0; i < BURST_WIDTH; i++)
+			assert_int_equal(calls[caller][i], BURSTS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -255,6 +280,7 @@ int main(void)
 		cmocka_unit_test(maps_grow),
 		cmocka_unit_test(a_process_gets_input_and_reports_failure),
 		cmocka_unit_test(every_job_is_finished_once),
+		cmocka_unit_test(rival_bursts_make_each_call_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,8 +2,6 @@
 
 #include "backend/connection.h"
 
-#include <stdio.h>
-
 #include "base/clock.h"
 #include "base/url.h"
 
@@ -55,8 +53,7 @@ struct number_text connection_id(const struct connection *connection)
 			buf_truncate(&identity, identity.length - 1);
 		buf_putc(&identity, '\n');
 	}
-	snprintf(id.text, sizeof(id.text), "%016llx",
-		 (unsigned long long)str_hash(identity.data));
+	id = str_digest(identity.data);
 	buf_release(&identity);
 	return id;
 }

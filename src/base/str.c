@@ -106,6 +106,15 @@ uint64_t str_hash(const char *text)
 	return hash;
 }
 
+struct number_text str_digest(const char *text)
+{
+	struct number_text digest;
+
+	snprintf(digest.text, sizeof(digest.text), "%016" PRIx64,
+		 str_hash(text));
+	return digest;
+}
+
 static size_t edit_distance(const char *a, const char *b)
 {
 	size_t length = strlen(b);

@@ -39,6 +39,8 @@ struct number_text {
 };
 /* "1,284". Use as str_number(n).text within one expression. */
 struct number_text str_number(uint64_t number);
+/* str_hash() as 16 hexadecimal digits, which are stored too. */
+struct number_text str_digest(const char *text);
 
 struct strlist {
 	char **items;

@@ -2,8 +2,6 @@
 
 #include "lake/listing.h"
 
-#include <stdio.h>
-
 #include "base/cancel.h"
 
 static int too_many(size_t limit, const char *what, struct error *err)
@@ -112,14 +110,10 @@ void listing_release(struct listing *listing)
 int pager_next(struct pager *pager, const cJSON *items, const char *token,
 	       struct error *err)
 {
-	char digest[17];
-
 	if (str_empty(token))
 		return 0;
 	/* Tokens can be long, and pages many. */
-	snprintf(digest, sizeof(digest), "%016llx",
-		 (unsigned long long)str_hash(token));
-	if (!map_put(&pager->seen, digest, NULL))
+	if (!map_put(&pager->seen, str_digest(token).text, NULL))
 		return error_set(err, ERR_INCOMPLETE,
 				 "the server repeated a page token after page "
 				 "%zu, so the listing is incomplete",

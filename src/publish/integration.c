@@ -251,7 +251,7 @@ char *place_settings(const struct place *place)
 			     connection.settings.items[i].value);
 	strlist_sort(&lines);
 	text = strlist_join(&lines, "\n");
-	hash = xasprintf("%016llx", (unsigned long long)str_hash(text));
+	hash = xstrdup(str_digest(text).text);
 	free(text);
 	strlist_release(&lines);
 	connection_release(&connection);

@@ -251,7 +251,7 @@ static char *make_id(const struct session *home,
 	identity = xasprintf("%s\n%s\n%s\n%s", integration->name,
 			     integration->cluster_id,
 			     connection_id(&source).text, path);
-	id = xasprintf("%016llx", (unsigned long long)str_hash(identity));
+	id = xstrdup(str_digest(identity).text);
 	connection_release(&source);
 	free(identity);
 	free(path);

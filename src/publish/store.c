@@ -40,8 +40,8 @@ int store_lock(const struct session *home, const char *name, struct error *err)
 		return error_set(err, ERR_REFUSED,
 				 "--read-only allows no sync and no change to "
 				 "an integration");
-	file = home_file(HOME_STATE, "locks/%sintegration-%016llx",
-			 folder_of(home), (unsigned long long)str_hash(name));
+	file = home_file(HOME_STATE, "locks/%sintegration-%s", folder_of(home),
+			 str_digest(name).text);
 	lock = file_lock(file, false, err);
 	free(file);
 	if (lock < 0 && err->code == ERR_REFUSED)

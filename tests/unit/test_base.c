@@ -184,8 +184,10 @@ static void maps_grow(void **state UNUSED)
 	assert_ptr_equal(map_get(&map, "7"), &map);
 	assert_false(map_has(&map, "2,000"));
 	map_release(&map, NULL);
-	/* Stored state hangs on this value. */
+	/* Stored state hangs on these values. */
 	assert_int_equal(str_hash("a"), 0xaf63dc4c8601ec8c);
+	assert_string_equal(str_digest("a").text, "af63dc4c8601ec8c");
+	assert_string_equal(str_digest("ab").text, "089c4407b545986a");
 }
 
 static void a_process_gets_input_and_reports_failure(void **state UNUSED)

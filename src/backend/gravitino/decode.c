@@ -13,11 +13,6 @@ static char *lowered(const char *text)
 	return text ? str_lower(xstrdup(text)) : NULL;
 }
 
-static char *digest(const char *text)
-{
-	return xasprintf("%016" PRIx64, str_hash(text));
-}
-
 cJSON *gravitino_definition(const cJSON *json)
 {
 	cJSON *definition = cJSON_Duplicate(json, true);
@@ -238,11 +233,11 @@ static void audit_decode(const cJSON *json, struct entry *entry)
 
 	entry->created = clock_parse_iso(created);
 	entry->updated = clock_parse_iso(json_str(audit, "lastModifiedTime"));
-	entry->revision = digest(text);
+	entry->revision = xstrdup(str_digest(text).text);
 	/* The API shows no ids, but the instant of creation serves as one. A
 	 * view loses it when it moves, and a function moves by copy. */
 	if (created && entry->kind != KIND_VIEW && entry->kind != KIND_FUNCTION)
-		entry->id = digest(created);
+		entry->id = xstrdup(str_digest(created).text);
 	free(text);
 	cJSON_Delete(definition);
 }

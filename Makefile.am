@@ -583,6 +583,13 @@ test_files = \
 	tests/e2e/formats/0.1.0/journal.sql \
 	tests/e2e/formats/0.1.0/lake.sql \
 	tests/e2e/formats/0.1.0/sentinel.sql \
+	tests/e2e/gravitino/conftest.py \
+	tests/e2e/gravitino/helpers.py \
+	tests/e2e/gravitino/test_browse.py \
+	tests/e2e/gravitino/test_create.py \
+	tests/e2e/gravitino/test_login.py \
+	tests/e2e/gravitino/test_publish.py \
+	tests/e2e/gravitino/test_rename.py \
 	tests/e2e/harness.py \
 	tests/e2e/publishing.py \
 	tests/e2e/terminal.py \
@@ -595,7 +602,6 @@ test_files = \
 	tests/e2e/test_docs.py \
 	tests/e2e/test_formats.py \
 	tests/e2e/test_glue.py \
-	tests/e2e/test_gravitino.py \
 	tests/e2e/test_http.py \
 	tests/e2e/test_iceberg.py \
 	tests/e2e/test_iceberg_listing.py \
